@@ -27,7 +27,7 @@ function describe(figure: Figure): string {
 const [name = "", ...args] = process.argv.slice(2);
 const load = Object.hasOwn(BENCHMARKS, name) ? BENCHMARKS[name] : undefined;
 if (load) {
-  execFileSync("npm", ["run", "--silent", "build"], { stdio: "inherit" });
+  if (!process.env.SKIP_BUILD) execFileSync("npm", ["run", "--silent", "build"], { stdio: "inherit" });
   const figures = await (await load()).default(args);
   for (const figure of figures) console.log(describe(figure));
   process.exitCode = figures.every(meetsTarget) ? 0 : 1;
