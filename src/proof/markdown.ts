@@ -7,6 +7,8 @@ import { TREE_LABELS } from "./trial-tree.js";
 const REPORT_ITEMS = 25;
 const EVIDENCE_ITEMS = 3;
 const DETAILED_ITEMS = 3;
+/** The proof's own notes name settings as code. */
+const ESCAPED_SETTING = /\\`(proof\.[a-z: ]+)\\`/gi;
 
 export const CHECK_TITLES: Readonly<Record<ProofCheck["name"], string>> = {
   fails_before_passes_after: "Fails before, passes after",
@@ -120,7 +122,8 @@ function plain(text: string): string {
   return oneLine(printable(text), 700)
     .replace(/[\\`*_[\]<>|~&$]|^[-+=]|(?<=^\d+)[.)]/g, "\\$&")
     .replace(/[@#]|:(?=\/\/)|(?<=www)\./gi, "$&\u200B")
-    .replace(/^[#/]/, "\\$&");
+    .replace(/^[#/]/, "\\$&")
+    .replace(ESCAPED_SETTING, "`$1`");
 }
 
 function code(text: string): string {

@@ -44,6 +44,11 @@ describe("Markdown", () => {
     expect(evidence).not.toContain("/home/me");
   });
 
+  it("shows the settings that a note names as code", () => {
+    const proof = proofWith({ notRun: ["The suite is left to CI (`proof.suite: impacted`)."] });
+    expect(evidenceMarkdown(proof)).toContain("(`proof.suite: impacted`)");
+  });
+
   it("caps its lists", () => {
     const proof = proofWith({ failToPass: Array.from({ length: 5000 }, (_, index) => `test ${index}`) });
     expect(evidenceMarkdown(proof)).toContain("and 4997 more");

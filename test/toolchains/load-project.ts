@@ -1,7 +1,9 @@
 import { afterAll, onTestFinished } from "vitest";
 import { projectSettings } from "../../src/config/project-settings.js";
+import { proofSettings } from "../../src/config/proof-settings.js";
 import type { FileChange } from "../../src/domain/change.js";
 import type { TestReport } from "../../src/domain/test-run.js";
+import { createProver } from "../../src/proof/prover.js";
 import type { ProjectNotice } from "../../src/toolchains/project.js";
 import { type Files, makeFolder, removeFolder } from "../support/folders.js";
 import { createParts } from "../support/parts.js";
@@ -42,7 +44,21 @@ export function projectLoader() {
       onTestFinished(() => workbench.dispose());
       return workbench;
     };
-    return { project, notices, moduleIn, open };
+    const prove = async (changes: Record<string, string>) => {
+      const tree = await repository.writeTree(first, changesOf(changes));
+      const author = { name: "Test", email: "test@example.com" };
+      const head = await repository.commit({ tree, parent: first, message: "Change", author, at: 0 });
+      return createProver({
+        repository,
+        project,
+        baseCommit: first,
+        trust: "trusted",
+        settings: proofSettings.parse({ hunkSeconds: 0 }),
+        cache: { get: async () => undefined, put: async () => {} },
+        selectTests: async () => [],
+      }).prove({ head, onProgress() {} });
+    };
+    return { project, notices, moduleIn, open, prove };
   };
 }
 

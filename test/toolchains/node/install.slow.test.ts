@@ -93,6 +93,23 @@ test("a private registry's token stays outside, and only listed install scripts 
   expect(output).not.toContain(TOKEN);
 });
 
+test("a project whose dependency demands a token is proven", async () => {
+  const { variables } = await startRegistry({ "@acme/rates": { files: { "index.js": "exports.vat = 20;" } } });
+  const total = (sign: string) => `module.exports = (net) => net ${sign} require("@acme/rates").vat;`;
+  const { prove } = await load(
+    {
+      "package.json": manifest({ dependencies: { "@acme/rates": "1.0.0" }, scripts: { test: "node --test" } }),
+      "total.js": total("-"),
+    },
+    { variables },
+  );
+  const proof = await prove({
+    "total.js": total("+"),
+    "total.test.js": nodeTest("adds tax", 'assert.equal(require("./total.js")(100), 120);'),
+  });
+  expect(proof).toMatchObject({ verdict: "proven", failToPass: ["total.test.js > adds tax"] });
+});
+
 test("a host that only the repository names is refused, and the error gives the cure", async () => {
   const { url } = await startRegistry({});
   // Clients skip the proxy for loopback unless told otherwise.

@@ -10,6 +10,15 @@ const SITE = {
   "modules/idle/main.tf": 'variable "name" {}\n',
 };
 
+test("a valid change is checked, and one that breaks a caller fails", async () => {
+  const { prove } = await load(SITE);
+  const module = "modules/site/main.tf";
+  expect(await prove({ [module]: `${SITE[module]}variable "size" { default = 1 }\n` })).toMatchObject({
+    verdict: "checked",
+  });
+  expect(await prove({ [module]: 'variable "title" {}\n' })).toMatchObject({ verdict: "failed" });
+});
+
 test("validates and formats a folder, and those that call it", async () => {
   const { project, open, moduleIn } = await load(SITE);
   expect(project.affectedBy(["modules/site/main.tf"]).map(({ folder }) => folder)).toEqual(["live", "modules/site"]);
