@@ -3,6 +3,7 @@ import type { Activity } from "../domain/agent-events.js";
 import type { Verification } from "../domain/command.js";
 import { entriesOf, type JournalEntry, lastEntry } from "../domain/journal.js";
 import type { Proof } from "../domain/proof.js";
+import type { Review } from "../domain/review.js";
 import type { FinalStatus, HandBack, Outcome, PullRequest, Run, Stage } from "../domain/run.js";
 import { spendOf } from "../domain/spend.js";
 import type { Ticket } from "../domain/ticket.js";
@@ -14,6 +15,7 @@ import type { Services } from "./services.js";
 /** What `--json` prints for a run. A field with nothing to tell is null, never absent. */
 export interface RunRecord {
   readonly runId: string;
+  readonly kind: Run["kind"];
   readonly repo: string;
   readonly baseRef: string | null;
   readonly baseCommit: string | null;
@@ -43,6 +45,7 @@ export interface RunRecord {
   readonly createdAt: string;
   readonly pullRequest: PullRequest | null;
   readonly outcome: Outcome | null;
+  readonly review: Review | null;
 }
 
 export async function runRecord(services: Services, id: string): Promise<RunRecord> {
@@ -53,6 +56,7 @@ export async function runRecord(services: Services, id: string): Promise<RunReco
   const { allowedPaths, forbiddenPaths } = lastEntry(entries, "policy_applied")?.summary ?? task;
   return {
     runId: run.id,
+    kind: run.kind,
     repo: run.request.repo,
     baseRef: workspace?.baseRef ?? null,
     baseCommit: workspace?.baseCommit ?? null,
@@ -78,6 +82,7 @@ export async function runRecord(services: Services, id: string): Promise<RunReco
     createdAt: new Date(run.createdAt).toISOString(),
     pullRequest: pullRequest ? located(pullRequest, services.home) : null,
     outcome: outcome ?? null,
+    review: lastEntry(entries, "review_completed")?.review ?? null,
   };
 }
 

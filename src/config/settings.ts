@@ -7,6 +7,7 @@ import { modelSettings } from "./model-settings.js";
 import { policySettings } from "./policy-settings.js";
 import { projectSettings } from "./project-settings.js";
 import { proofSettings } from "./proof-settings.js";
+import { reviewSettings } from "./review-settings.js";
 import { sandboxSettings } from "./sandbox-settings.js";
 import { serverSettings } from "./server-settings.js";
 import { serviceSettings } from "./service-settings.js";
@@ -18,6 +19,7 @@ export const repositorySettings = z.strictObject({
   budget: budgetSettings.prefault({}),
   delivery: deliverySettings.prefault({}),
   follow: followSettings.prefault({}),
+  review: reviewSettings.prefault({}),
   policy: policySettings.prefault({}),
 });
 

@@ -18,6 +18,7 @@ export function tighten({ filled, granted, wanted }: SettingsViews): Settings {
     follow: lowerOfEach(granted.follow, wanted.follow),
     // A repository must not choose which of the host's keys signs.
     delivery: { ...filled.delivery, signing: granted.delivery.signing },
+    review: { ...filled.review, usd: Math.min(granted.review.usd, wanted.review.usd) },
     policy: tightenPolicy(granted.policy, wanted.policy),
     proof: { ...filled.proof, requireProven: granted.proof.requireProven || wanted.proof.requireProven },
   };

@@ -1,7 +1,10 @@
+import type { ReviewRequest } from "./review.js";
 import type { Ticket } from "./ticket.js";
 
-export type RunKind = "fix";
-export type Stage = "admit" | "prepare" | "work" | "prove" | "publish" | "follow";
+export type RunKind = "fix" | "review";
+export type FixStage = "admit" | "prepare" | "work" | "prove" | "publish" | "follow";
+export type ReviewStage = "admit" | "prove" | "find" | "verify" | "publish";
+export type Stage = FixStage | ReviewStage;
 
 /** `blocked`: something outside the run stopped it, so it can go on once that is mended. */
 export type FinalStatus = "ready_for_review" | "needs_human" | "blocked" | "abandoned";
@@ -30,6 +33,8 @@ export interface RunRequest {
   };
   /** The service runs it: commands are strict by default, and its pull request is followed to the end. */
   readonly served?: boolean;
+  /** For a run of the kind `review`. */
+  readonly review?: ReviewRequest;
 }
 
 /** Where a run stands. It follows from the journal, and is stored so that lists need not read journals. */

@@ -1,7 +1,7 @@
 import { explain, isErrorOfKind, type PullwrightError } from "../domain/errors.js";
 import { type JournalEvent, lastEntry } from "../domain/journal.js";
 import { RemoteError } from "../domain/remote-error.js";
-import type { Stage } from "../domain/run.js";
+import type { FixStage } from "../domain/run.js";
 import type { Advance, Workflow } from "../ports/workflow.js";
 import { createFixContext, type FixContext, type FixParts } from "./context.js";
 import { block } from "./endings.js";
@@ -19,7 +19,7 @@ import { work } from "./stages/work.js";
 /** Does one step of a stage, and gives the events that record it. They are stored together. */
 type StageStep = (context: FixContext, signal: AbortSignal) => Promise<readonly JournalEvent[]>;
 
-const STAGES: Readonly<Record<Stage, StageStep>> = { admit, prepare, work, prove, publish, follow };
+const STAGES: Readonly<Record<FixStage, StageStep>> = { admit, prepare, work, prove, publish, follow };
 const MINUTE_MS = 60_000;
 const DAY_MS = 24 * 60 * MINUTE_MS;
 
@@ -52,7 +52,7 @@ async function step(context: FixContext, signal: AbortSignal): Promise<readonly 
   const { held } = context;
   const { status, stage } = held.run;
   try {
-    return await (status === "active" ? STAGES[stage] : look)(context, signal);
+    return await (status === "active" ? STAGES[stage as FixStage] : look)(context, signal);
   } catch (error) {
     if (signal.aborted || !isErrorOfKind(error, "environment", "git", "sandbox", "workspace", "remote")) throw error;
     if (status === "active") return block(held, causeOf(error), explain(error));

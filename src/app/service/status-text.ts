@@ -25,6 +25,8 @@ const ACTIVITIES: Readonly<Record<Stage, string>> = {
   prepare: "It is setting up the project.",
   work: "It is changing the code.",
   prove: "It is proving the change.",
+  find: "It is reading the change.",
+  verify: "It is verifying what it found.",
   publish: "It is publishing the change.",
   follow: "It is looking after the pull request.",
 };

@@ -74,8 +74,8 @@ async function listRuns(services: Services, query: z.output<typeof pageQuery>): 
 }
 
 function listed(run: Run): z.output<typeof listedRun> {
-  const { id, ticket, request, status, stage, finalStatus = null, costUsd } = run;
+  const { id, kind, ticket, request, status, stage, finalStatus = null, costUsd } = run;
   const { repo, requestedBy } = request;
   const createdAt = new Date(run.createdAt).toISOString();
-  return { runId: id, title: ticket.title, repo, requestedBy, status, stage, finalStatus, costUsd, createdAt };
+  return { runId: id, kind, title: ticket.title, repo, requestedBy, status, stage, finalStatus, costUsd, createdAt };
 }

@@ -1,65 +1,13 @@
 import { z } from "zod";
 import type { RunRecord } from "../../app/run-record.js";
-import type { Proof } from "../../domain/proof.js";
+import { proofSchema, verificationSchema } from "../../proof/schema.js";
+import { reviewSchema, verdict } from "./review-schema.js";
 
 const list = <Item extends z.ZodType>(item: Item) => z.array(item).readonly();
 const text = z.string();
 const texts = list(text);
-const verification = z.object({ command: text, exitCode: z.int(), summary: text });
-const findings = list(z.object({ subject: text, reason: text, detail: text.optional() }));
-const tree = z.object({ commit: text, tree: text });
 
-const proof = z
-  .object({
-    verdict: z.enum(["proven", "checked", "flagged", "failed", "inconclusive"]),
-    reason: text,
-    base: tree,
-    head: tree,
-    checks: list(
-      z.object({
-        name: z.enum([
-          "fails_before_passes_after",
-          "nothing_broke",
-          "no_test_lost",
-          "no_test_bent",
-          "each_hunk_needed",
-        ]),
-        outcome: z.enum(["passed", "failed", "not_run"]),
-        summary: text,
-      }),
-    ),
-    failToPass: texts,
-    provesNothing: findings,
-    broken: list(z.object({ id: text, name: text, status: z.enum(["passed", "failed", "skipped"]) })),
-    brokenCommands: findings,
-    lost: findings,
-    bent: findings,
-    blockers: findings,
-    alreadyFailing: texts,
-    flaky: texts,
-    hunks: list(
-      z.object({
-        path: text,
-        line: z.int(),
-        addedLines: z.int(),
-        removedLines: z.int(),
-        support: z.enum(["tested", "needed_to_load", "unnoticed", "comment_or_layout", "not_checked"]),
-        tests: texts,
-      }),
-    ),
-    notRun: texts,
-    verification: list(verification),
-    runs: list(
-      verification.extend({
-        tree: z.enum(["base", "base_with_new_tests", "head", "head_with_old_tests", "head_without_hunk"]),
-        folder: text,
-        durationMs: z.number(),
-        reused: z.boolean(),
-      }),
-    ),
-    repeat: text,
-  })
-  .meta({ id: "Proof" }) satisfies z.ZodType<Proof>;
+const proof = proofSchema.meta({ id: "Proof" });
 
 const outcome = z.object({
   state: z.enum(["merged", "closed"]),
@@ -81,9 +29,10 @@ export const ticketDetails = {
 
 export const runStanding = {
   runId: text,
+  kind: z.enum(["fix", "review"]),
   repo: text,
   status: z.enum(["active", "waiting", "deferred", "following", "ended"]),
-  stage: z.enum(["admit", "prepare", "work", "prove", "publish", "follow"]),
+  stage: z.enum(["admit", "prepare", "work", "prove", "publish", "follow", "find", "verify"]),
   finalStatus: z.enum(["ready_for_review", "needs_human", "blocked", "abandoned"]).nullable(),
   costUsd: z.number(),
   createdAt: text.describe("ISO 8601."),
@@ -103,7 +52,9 @@ export const runRecordSchema = z
       reference: text.nullable(),
       acceptanceCriteria: texts,
       allowedPaths: texts,
-      forbiddenPaths: texts,
+      forbiddenPaths: texts.describe(
+        "The ticket's and the settings' globs, then the default protections. One after `!` is an exception.",
+      ),
       ...ticketDetails,
     }),
     session: z.object({
@@ -119,7 +70,7 @@ export const runRecordSchema = z
         result: z.enum(["success", "failed", "blocked", "skipped"]),
       }),
     ),
-    verification: list(verification),
+    verification: list(verificationSchema),
     reason: text.nullable(),
     handBack: z.object({ cause: text, tried: texts, questions: texts }).nullable(),
     risks: texts,
@@ -140,5 +91,6 @@ export const runRecordSchema = z
       })
       .nullable(),
     outcome: outcome.nullable(),
+    review: reviewSchema.nullable(),
   })
   .meta({ id: "RunRecord" }) satisfies z.ZodType<RunRecord>;

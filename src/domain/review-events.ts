@@ -1,0 +1,37 @@
+import type { Finding, LeftOut, Recheck, Review, ReviewBriefing } from "./review.js";
+
+/** A suspicion that is yet to be verified. */
+export type Candidate = Omit<Finding, "advisory" | "evidence" | "expectation" | "test" | "suggestion">;
+
+/** The part of a journal that the review workflow writes. */
+export type ReviewEvent =
+  /** The diff runs from the pinned base to `head`. The model reads `paths`, which are in order of risk. */
+  | {
+      readonly type: "review_scoped";
+      readonly head: string;
+      readonly since?: string;
+      readonly paths: readonly string[];
+      readonly leftOut: readonly LeftOut[];
+    }
+  | { readonly type: "review_briefed"; readonly briefing: ReviewBriefing }
+  /** What policy and the proof found, with no model. */
+  | { readonly type: "checks_finished"; readonly findings: readonly Finding[]; readonly risks: readonly string[] }
+  /** Something that the review could not do, for its reader. */
+  | { readonly type: "review_limited"; readonly note: string }
+  /** The agent's events that follow, up to the next of these, are one conversation. */
+  | {
+      readonly type: "conversation_opened";
+      readonly purpose: "find" | "verify" | "recheck";
+      /** The fingerprint of what it is about. */
+      readonly subject?: string;
+    }
+  | { readonly type: "candidates_found"; readonly overview: string; readonly candidates: readonly Candidate[] }
+  | { readonly type: "candidate_confirmed"; readonly candidate: string; readonly finding: Finding }
+  | {
+      readonly type: "candidate_dropped";
+      readonly candidate: string;
+      readonly outcome: "refuted" | "intended" | "unverified";
+      readonly reason: string;
+    }
+  | { readonly type: "finding_rechecked"; readonly recheck: Recheck }
+  | { readonly type: "review_completed"; readonly review: Review };
