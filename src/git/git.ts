@@ -5,6 +5,7 @@ import { keyOf } from "../domain/digest.js";
 import { Turns } from "../domain/turns.js";
 import type { Git, GitAuthorization, Identity, Repository } from "../ports/git.js";
 import type { Host } from "../ports/host.js";
+import { ancestors, blame, describeCommits } from "./ancestry.js";
 import { checkOut } from "./checkout.js";
 import { writeCommit } from "./commit.js";
 import { userGit } from "./contexts.js";
@@ -90,6 +91,9 @@ function createRepository(location: string, mirror: Mirror, source: Source, pins
       return base;
     },
     log: (from, to, options) => log(mirror, from, to, options?.everyParent ?? false),
+    ancestors: (commit, limit) => ancestors(mirror, commit, limit),
+    describeCommits: (ids) => describeCommits(mirror, ids),
+    blame: (commit, path, line, endLine) => blame(mirror, commit, path, line, endLine),
     merge: (ours, theirs) => merge(mirror, ours, theirs),
     tree: (revision) => openTree(mirror, revision),
     diffEntries: (from, to) => diffEntries(mirror, from, to),

@@ -57,6 +57,23 @@ export interface LoggedCommit {
   readonly message: string;
 }
 
+export interface Ancestor {
+  readonly id: string;
+  /** It has no parent, or a shallow clone hides them. */
+  readonly isRoot: boolean;
+}
+
+export interface CommitWithPaths extends LoggedCommit {
+  /** What it changed; nothing for a merge. Absent if the repository lacks trees of the commits asked for. */
+  readonly paths?: readonly string[];
+}
+
+export interface BlamedRange {
+  readonly line: number;
+  readonly endLine: number;
+  readonly commit: string;
+}
+
 export interface BranchUpdate {
   readonly branch: string;
   readonly commit: string;
@@ -107,6 +124,11 @@ export interface Repository {
   mergeBase(first: string, second: string): Promise<string | undefined>;
   /** The newest commits on `to`'s line of first parents that `from` lacks, or with `everyParent` on all lines. */
   log(from: string, to: string, options?: { readonly everyParent?: boolean }): Promise<readonly LoggedCommit[]>;
+  /** The newest commits that `commit` reaches, itself first. */
+  ancestors(commit: string, limit: number): Promise<readonly Ancestor[]>;
+  describeCommits(ids: readonly string[]): Promise<readonly CommitWithPaths[]>;
+  /** Who last changed more than white space in each line. Empty without the file, the lines or their older blobs. */
+  blame(commit: string, path: string, line: number, endLine: number): Promise<readonly BlamedRange[]>;
   /** The tree that merging two commits gives. The files in `conflicts` hold conflict markers, or one side's version. */
   merge(ours: string, theirs: string): Promise<{ readonly tree: string; readonly conflicts: readonly string[] }>;
   tree(revision: string): Promise<Tree>;
