@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { RunRecord } from "../../app/run-record.js";
 import { proofSchema, verificationSchema } from "../../proof/schema.js";
-import { reviewSchema, verdict } from "./review-schema.js";
+import { reviewSchema } from "./review-schema.js";
 
 const list = <Item extends z.ZodType>(item: Item) => z.array(item).readonly();
 const text = z.string();

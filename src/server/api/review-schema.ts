@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { CATEGORIES, type Review, SEVERITIES } from "../../domain/review.js";
+import { proofSchema } from "../../proof/schema.js";
 
 const list = <Item extends z.ZodType>(item: Item) => z.array(item).readonly();
 const text = z.string();
@@ -42,8 +43,6 @@ const finding = z
   })
   .meta({ id: "Finding" });
 
-export const verdict = z.enum(["proven", "checked", "flagged", "failed", "inconclusive"]);
-
 export const reviewSchema = z
   .object({
     status: z.enum(["reviewed", "skipped", "failed"]),
@@ -51,7 +50,7 @@ export const reviewSchema = z
     findings: list(finding),
     earlier: list(z.object({ finding, state: z.enum(["fixed", "open"]), reason: text })),
     risks: texts,
-    proof: z.object({ verdict, reason: text }).nullable(),
+    proof: proofSchema.pick({ verdict: true, reason: true }).nullable(),
     split: list(z.object({ title: text, paths: texts })),
     leftOut: list(
       z.object({ path: text, reason: z.enum(["documentation", "lockfile", "generated", "binary", "budget"]) }),
