@@ -1,5 +1,5 @@
 import { Agent, type Dispatcher, ProxyAgent } from "undici";
-import { proxyFor } from "../http/proxy.js";
+import { proxyFor } from "../config/proxy.js";
 import type { Host } from "../ports/host.js";
 
 /** The way to a team's server: direct, or through the proxy that the variables name for it. */

@@ -1,11 +1,13 @@
 import { z } from "zod";
+import { variableName } from "./variable-name.js";
 
-const variable = z.string().regex(/^[A-Za-z_]\w*$/, "Give the name of an environment variable, not its value");
 const url = z.url({ protocol: /^https?$/ });
 
 const connection = z.strictObject({
-  tokenVariable: variable.optional().describe("Holds the token. Default: GITHUB_TOKEN, JIRA_TOKEN and so on, by kind."),
-  webhookSecretVariable: variable
+  tokenVariable: variableName
+    .optional()
+    .describe("Holds the token. Default: GITHUB_TOKEN, JIRA_TOKEN and so on, by kind."),
+  webhookSecretVariable: variableName
     .optional()
     .describe("Holds the webhook's secret. Without it, deliveries are refused."),
   label: z.string().trim().min(1).default("pullwright").describe("The label that gives a ticket to the agent."),
@@ -22,7 +24,7 @@ export const forgeSettings = connection.extend({
   app: z
     .strictObject({
       id: z.string().min(1).describe("A GitHub App's id, to act as the App instead of with a token."),
-      privateKeyVariable: variable.describe("Holds the App's private key, or the path of its file."),
+      privateKeyVariable: variableName.describe("Holds the App's private key, or the path of its file."),
     })
     .optional(),
   statuses,

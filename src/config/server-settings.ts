@@ -1,28 +1,29 @@
 import { z } from "zod";
+import { oidcSettings, role } from "./oidc-settings.js";
+import { variableName } from "./variable-name.js";
 
 const token = z.strictObject({
-  variable: z
-    .string()
-    .regex(/^[A-Za-z_]\w*$/, "Give the name of an environment variable, not its value")
-    .describe("Holds the token."),
-  role: z
-    .enum(["viewer", "operator"])
-    .default("viewer")
-    .describe("A viewer reads. An operator also starts and steers."),
+  variable: variableName.describe("Holds the token."),
+  role,
 });
 
 export const serverSettings = z.strictObject({
-  host: z.string().min(1).default("127.0.0.1").describe("Where `serve` listens. Beyond loopback, it needs tokens."),
+  host: z
+    .string()
+    .min(1)
+    .default("127.0.0.1")
+    .describe("Where `serve` listens. Beyond loopback, it needs tokens or OIDC."),
   port: z.int().min(0).max(65_535).default(7855).describe("0 takes any free port."),
   tokens: z
     .record(z.string().regex(/^[\w.@-]{1,64}$/), token)
     .default({})
     .describe("The API's tokens, each by the name that runs and approvals record."),
+  oidc: oidcSettings.optional(),
   repositories: z
     .array(z.string().regex(/^\/|^[^/]+:/, "Give an absolute path or a URL"))
     .default([])
     .describe("Absolute paths or URLs that the API may work on, besides those of forges and trackers."),
-  requestsPerMinute: z.int().positive().default(1200).describe("API requests of one token."),
+  requestsPerMinute: z.int().positive().default(1200).describe("API requests of one token or person."),
 });
 
 export type ServerSettings = z.infer<typeof serverSettings>;

@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { variableName } from "./variable-name.js";
 
-const variable = z.string().regex(/^[A-Za-z_]\w*$/, "Give the name of an environment variable, not its value");
 const DAY_SECONDS = 86_400;
 
 const notification = z.discriminatedUnion("kind", [
-  z.strictObject({ kind: z.literal("slack"), urlVariable: variable }),
-  z.strictObject({ kind: z.literal("webhook"), urlVariable: variable, secretVariable: variable }),
+  z.strictObject({ kind: z.literal("slack"), urlVariable: variableName }),
+  z.strictObject({ kind: z.literal("webhook"), urlVariable: variableName, secretVariable: variableName }),
 ]);
 
 export const serviceSettings = z.strictObject({

@@ -1,6 +1,7 @@
 import type { JournalEntry, JournalEvent } from "../domain/journal.js";
 import { progressAfter } from "../domain/progress.js";
 import type { Run } from "../domain/run.js";
+import { Turns } from "../domain/turns.js";
 import type { Lease, Store } from "../ports/store.js";
 import type { HeldRun } from "../ports/workflow.js";
 
@@ -17,7 +18,7 @@ export async function holdRun(store: Store, lease: Lease, observer: RunObserver)
   // Written with the first real event, so that merely looking at a run leaves no trace.
   let preamble: JournalEntry[] =
     entries.length > 0 ? [{ type: "run_resumed", seq: entries.length + 1, at: Date.now() }] : [];
-  let lastAppend: Promise<unknown> = Promise.resolve();
+  const appends = new Turns();
 
   async function write(events: readonly JournalEvent[]): Promise<void> {
     if (events.length === 0) return;
@@ -37,11 +38,7 @@ export async function holdRun(store: Store, lease: Lease, observer: RunObserver)
     get run() {
       return run;
     },
-    append(events) {
-      const appended = lastAppend.then(() => write(events));
-      lastAppend = appended.catch(() => undefined);
-      return appended;
-    },
+    append: (events) => appends.take(() => write(events)),
     pendingSignals: () => store.inbox.pending(run.id),
     announce: (text) => observer.onAnnouncement(run.id, text),
   };

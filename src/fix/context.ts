@@ -15,6 +15,7 @@ import type { BlobStore } from "../ports/store.js";
 import type { HeldRun } from "../ports/workflow.js";
 import { createProver, type Prover } from "../proof/prover.js";
 import type { Project, ProjectNotice, Projects, Workbench } from "../toolchains/project.js";
+import { recordPolicy } from "./applied-policy.js";
 import { checkpointEvents, checkpointedChanges } from "./checkpoints.js";
 import { DependencyGate } from "./dependency-gate.js";
 import type { ForgeLink } from "./forge-link.js";
@@ -53,6 +54,8 @@ export interface FixContext {
   settings(): Promise<Settings>;
   base(): Promise<Base>;
   agent(): Promise<Agent>;
+  /** Does its work once, since the settings are fixed for as long as the context lasts. */
+  recordPolicy(): Promise<void>;
   /** Records the warnings and refusals that came up since the last call. */
   recordNotices(): Promise<void>;
   close(): Promise<void>;
@@ -96,6 +99,7 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
     settings,
     base,
     agent: lazy(async () => assembleAgent(parts, held, await repository(), await base(), workbench)),
+    recordPolicy: lazy(async () => recordPolicy(held, (await settings()).policy)),
 
     async recordNotices() {
       const known = new Set(held.entries.flatMap((entry) => (entry.type === "warning_raised" ? entry.text : [])));

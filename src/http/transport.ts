@@ -1,6 +1,6 @@
 import { Agent, type Dispatcher, fetch, type Headers, ProxyAgent, type Response } from "undici";
+import { proxyFor } from "../config/proxy.js";
 import { RemoteError } from "../domain/remote-error.js";
-import { proxyFor } from "./proxy.js";
 
 const DEADLINE_MS = 60_000;
 const MAX_BODY_BYTES = 32 * 1024 * 1024;

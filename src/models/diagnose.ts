@@ -24,7 +24,7 @@ async function diagnose(id: string, setup: ModelSetup): Promise<Diagnosis> {
   const subject = `model ${id}`;
   try {
     const model = selectModel(id, setup);
-    const { proxyFor } = await import("../http/proxy.js");
+    const { proxyFor } = await import("../config/proxy.js");
     const route = proxyFor(model.endpoint.url, setup.variables) ? " through a proxy" : "";
     const { pricing, contextTokens } = await lookUpModel(model);
     const detail = `Set up for ${new URL(model.endpoint.url).host}${route}, with a window of ${contextTokens} tokens. No request was sent.`;

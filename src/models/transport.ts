@@ -1,5 +1,5 @@
 import { Agent, type Dispatcher, ProxyAgent, fetch as undiciFetch } from "undici";
-import { proxyFor } from "../http/proxy.js";
+import { proxyFor } from "../config/proxy.js";
 import type { Variables } from "./providers/variables.js";
 
 /**

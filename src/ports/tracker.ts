@@ -33,7 +33,12 @@ export interface TrackedTicket {
   /** The latest one, while the label or the assignment still stands. */
   readonly trigger?: Trigger;
   /** The latest change to the title or body. Where the service cannot tell, the latest time that one may have happened. */
-  readonly lastEdit?: { readonly at: number; readonly by?: Account };
+  readonly lastEdit?: {
+    readonly at: number;
+    readonly by?: Account;
+    /** Where no editor is named: the one person who can have made the edit without the right to steer. */
+    readonly presumedBy?: Account;
+  };
   readonly links: readonly { readonly id: string; readonly title: string; readonly relation: string }[];
   readonly attachments: readonly Attachment[];
 }

@@ -26,54 +26,46 @@ export const testCaseSchema = z.object({
 });
 
 /** For a proof that is read back from the store, and for the API's description. */
-export const proofSchema = z
-  .object({
-    verdict: z.enum(["proven", "checked", "flagged", "failed", "inconclusive"]),
-    reason: text,
-    base: tree,
-    head: tree,
-    checks: list(
-      z.object({
-        name: z.enum([
-          "fails_before_passes_after",
-          "nothing_broke",
-          "no_test_lost",
-          "no_test_bent",
-          "each_hunk_needed",
-        ]),
-        outcome: z.enum(["passed", "failed", "not_run"]),
-        summary: text,
-      }),
-    ),
-    failToPass: texts,
-    provesNothing: findings,
-    broken: list(testCaseSchema),
-    brokenCommands: findings,
-    lost: findings,
-    bent: findings,
-    blockers: findings,
-    alreadyFailing: texts,
-    flaky: texts,
-    hunks: list(
-      z.object({
-        path: text,
-        line: z.int(),
-        addedLines: z.int(),
-        removedLines: z.int(),
-        support: z.enum(["tested", "needed_to_load", "unnoticed", "comment_or_layout", "not_checked"]),
-        tests: texts,
-      }),
-    ),
-    notRun: texts,
-    verification: list(verificationSchema),
-    runs: list(
-      verificationSchema.extend({
-        tree: z.enum(["base", "base_with_new_tests", "head", "head_with_old_tests", "head_without_hunk"]),
-        folder: text,
-        durationMs: z.number(),
-        reused: z.boolean(),
-      }),
-    ),
-    repeat: text,
-  }) satisfies z.ZodType<Proof>;
-
+export const proofSchema = z.object({
+  verdict: z.enum(["proven", "checked", "flagged", "failed", "inconclusive"]),
+  reason: text,
+  base: tree,
+  head: tree,
+  checks: list(
+    z.object({
+      name: z.enum(["fails_before_passes_after", "nothing_broke", "no_test_lost", "no_test_bent", "each_hunk_needed"]),
+      outcome: z.enum(["passed", "failed", "not_run"]),
+      summary: text,
+    }),
+  ),
+  failToPass: texts,
+  provesNothing: findings,
+  broken: list(testCaseSchema),
+  brokenCommands: findings,
+  lost: findings,
+  bent: findings,
+  blockers: findings,
+  alreadyFailing: texts,
+  flaky: texts,
+  hunks: list(
+    z.object({
+      path: text,
+      line: z.int(),
+      addedLines: z.int(),
+      removedLines: z.int(),
+      support: z.enum(["tested", "needed_to_load", "unnoticed", "comment_or_layout", "not_checked"]),
+      tests: texts,
+    }),
+  ),
+  notRun: texts,
+  verification: list(verificationSchema),
+  runs: list(
+    verificationSchema.extend({
+      tree: z.enum(["base", "base_with_new_tests", "head", "head_with_old_tests", "head_without_hunk"]),
+      folder: text,
+      durationMs: z.number(),
+      reused: z.boolean(),
+    }),
+  ),
+  repeat: text,
+}) satisfies z.ZodType<Proof>;

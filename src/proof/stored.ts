@@ -3,87 +3,24 @@ import { keyOf } from "../domain/digest.js";
 import type { ModuleReadiness, Proof } from "../domain/proof.js";
 import type { TestRun } from "../domain/test-run.js";
 import type { ResultCache } from "../ports/cache.js";
+import { proofSchema, testCaseSchema } from "./schema.js";
 
 /** Raise it when a rule changes, so that no verdict outlives the rules that gave it. */
 const RULES_VERSION = 2;
 
 const text = z.string();
-const texts = z.array(text);
-
-const testCase = z.object({
-  id: text,
-  name: text,
-  file: text.optional(),
-  status: z.enum(["passed", "failed", "skipped"]),
-  retried: z.boolean().optional(),
-  failure: z
-    .object({
-      message: text,
-      file: text.optional(),
-      line: z.number().optional(),
-      expected: text.optional(),
-      actual: text.optional(),
-    })
-    .optional(),
-});
 
 const testRun: z.ZodType<TestRun> = z.object({
   command: text,
   state: z.enum(["complete", "exit_code_only"]),
-  tests: z.array(testCase),
+  tests: z.array(testCaseSchema),
   loadErrors: z.array(z.object({ file: text.optional(), message: text })),
   exitCode: z.number(),
   output: text,
   durationMs: z.number(),
 });
 
-const provenTree = z.object({ commit: text, tree: text });
-const findings = z.array(z.object({ subject: text, reason: text, detail: text.optional() }));
-const verification = z.object({ command: text, exitCode: z.number(), summary: text });
-
-const proof: z.ZodType<Proof> = z.object({
-  verdict: z.enum(["proven", "checked", "flagged", "failed"]),
-  reason: text,
-  base: provenTree,
-  head: provenTree,
-  checks: z.array(
-    z.object({
-      name: z.enum(["fails_before_passes_after", "nothing_broke", "no_test_lost", "no_test_bent", "each_hunk_needed"]),
-      outcome: z.enum(["passed", "failed", "not_run"]),
-      summary: text,
-    }),
-  ),
-  failToPass: texts,
-  provesNothing: findings,
-  broken: z.array(testCase),
-  brokenCommands: findings,
-  lost: findings,
-  bent: findings,
-  blockers: findings,
-  alreadyFailing: texts,
-  flaky: texts,
-  hunks: z.array(
-    z.object({
-      path: text,
-      line: z.number(),
-      addedLines: z.number(),
-      removedLines: z.number(),
-      support: z.enum(["tested", "needed_to_load", "unnoticed", "comment_or_layout", "not_checked"]),
-      tests: texts,
-    }),
-  ),
-  notRun: texts,
-  verification: z.array(verification),
-  runs: z.array(
-    verification.extend({
-      tree: z.enum(["base", "base_with_new_tests", "head", "head_with_old_tests", "head_without_hunk"]),
-      folder: text,
-      durationMs: z.number(),
-      reused: z.boolean(),
-    }),
-  ),
-  repeat: text,
-});
+const proof: z.ZodType<Proof> = proofSchema.extend({ verdict: proofSchema.shape.verdict.exclude(["inconclusive"]) });
 
 const readiness: z.ZodType<ModuleReadiness> = z.object({
   folder: text,

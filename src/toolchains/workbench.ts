@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { FileChange } from "../domain/change.js";
 import { keyOf } from "../domain/digest.js";
 import type { TestRun, TestSelection } from "../domain/test-run.js";
+import { Turns } from "../domain/turns.js";
 import { type Runtime, SCRATCH_ROOT, type Workspace } from "../workspace/workspace.js";
 import { stateOf, trackByProducts } from "./by-products.js";
 import type { Environments } from "./environments.js";
@@ -34,7 +35,8 @@ export function createWorkbench(parts: Parts): Workbench {
   const attachedKeys = new Map<string, string>();
   /** The sources on which each module's set-up last succeeded. */
   const setUpOn = new Map<Module, string>();
-  const inTurn = takeTurns();
+  // What one operation writes must not be taken for another's by-product.
+  const turns = new Turns();
   let manifests = parts.changes;
 
   async function attach(module: Module, options: RunOptions): Promise<Attached> {
@@ -90,18 +92,18 @@ export function createWorkbench(parts: Parts): Workbench {
 
   return {
     workspace,
-    prepare: (module, options = {}) => inTurn(() => prepare(module, options)),
-    runTests: (module, selection, options = {}) => inTurn(() => runTests(module, selection, options)),
+    prepare: (module, options = {}) => turns.take(() => prepare(module, options)),
+    runTests: (module, selection, options = {}) => turns.take(() => runTests(module, selection, options)),
 
     runInModule: (module, script, options = {}) =>
-      inTurn(async () => {
+      turns.take(async () => {
         // A formatter's edits belong to the change, and it needs no build.
         if (!module.checks.some((check) => check.command === script)) return exec(module, script, options);
         return (await prepare(module, options)) ?? during(() => exec(module, script, options));
       }),
 
     run: (command) =>
-      inTurn(async () => {
+      turns.take(async () => {
         const module = parts.moduleOf(command.folder ?? ".");
         const local = module && attached.get(module);
         const runtimes = [...(local ? [local] : []), ...attached.values()].flatMap((ready) => ready.runtimes);
@@ -110,7 +112,7 @@ export function createWorkbench(parts: Parts): Workbench {
       }),
 
     adoptManifests: (changes) =>
-      inTurn(async () => {
+      turns.take(async () => {
         manifests = changes;
         attached.clear();
         setUpOn.clear();
@@ -123,14 +125,4 @@ export function createWorkbench(parts: Parts): Workbench {
 function byProductWarning(paths: readonly string[]): string {
   const more = paths.length > 3 ? ` and ${paths.length - 3} more` : "";
   return `Building or testing wrote ${paths.slice(0, 3).join(", ")}${more}, which git does not ignore. That is left out of the change.`;
-}
-
-/** What one operation writes must not be taken for another's by-product. */
-function takeTurns(): <Result>(action: () => Promise<Result>) => Promise<Result> {
-  let last: Promise<unknown> = Promise.resolve();
-  return (action) => {
-    const result = last.then(action);
-    last = result.catch(() => undefined);
-    return result;
-  };
 }

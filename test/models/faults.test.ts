@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, connect } from "node:net";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { proxyFor } from "../../src/http/proxy.js";
+import { proxyFor } from "../../src/config/proxy.js";
 import { startFakeAnthropic } from "../support/fake-anthropic.js";
 import { type FakeAnswer, serveJson } from "../support/fake-model-server.js";
 import { startFakeOpenAi } from "../support/fake-openai.js";

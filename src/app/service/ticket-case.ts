@@ -39,13 +39,11 @@ export function spendTrigger({ note }: TicketCase, { id, at }: Trigger): Promise
 
 /** The person with the right to steer who stands behind the ticket's present text, if there is one. */
 export async function vouchingFor(look: TicketCase, trigger: Trigger | undefined): Promise<Account | undefined> {
-  const { services, installation, tracker, ticket } = look;
+  const { services, tracker, ticket } = look;
   if (trigger && isAsSeen(ticket, trigger, await services.store.deliveries.sightings(tracker.name, ticket.id))) {
     return trigger.by;
   }
-  // Gitea names no editor. Besides those with write access it lets only the author edit, so assume the author.
-  const unnamed = installation.forges[tracker.name]?.kind === "gitea" ? ticket.author : undefined;
-  const editor = ticket.lastEdit?.by ?? unnamed;
+  const editor = ticket.lastEdit?.by ?? ticket.lastEdit?.presumedBy;
   return (await steers(look, editor)) ? editor : undefined;
 }
 

@@ -1,7 +1,5 @@
 import type { AgentStep } from "../../agent/agent.js";
-import { keyOf } from "../../domain/digest.js";
 import { type JournalEvent, lastEntry } from "../../domain/journal.js";
-import { summarisePolicy } from "../../policy/summary.js";
 import { requestApprovalOf } from "../approvals.js";
 import { commitChange } from "../commit.js";
 import type { FixContext } from "../context.js";
@@ -22,10 +20,7 @@ const OUTSIDE_CAUSES: readonly Stop["cause"][] = [
 export async function work(context: FixContext, signal: AbortSignal): Promise<JournalEvent[]> {
   const { held } = context;
   const { policy } = (await context.base()).settings;
-  const summary = summarisePolicy(policy, held.run.ticket);
-  if (keyOf(summary) !== keyOf(lastEntry(held.entries, "policy_applied")?.summary)) {
-    await held.append([{ type: "policy_applied", summary }]);
-  }
+  await context.recordPolicy();
   const deferral = await deferIfOverlapping(context);
   if (deferral) return deferral;
   const step = await (await context.agent()).step(signal);

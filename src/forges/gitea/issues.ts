@@ -104,7 +104,8 @@ export function giteaIssues(api: GiteaApi, { name, settings }: Connection<ForgeS
         repository: { forge: name, path },
         trigger: await triggerOf(found, issuePath),
         // The timeline omits edits of the body, so any change to the issue may have been one.
-        lastEdit: { at: found.updated_at },
+        // Besides those with write access, only the author may edit.
+        lastEdit: { at: found.updated_at, presumedBy: found.user },
         links: await linksOf(found, id),
         attachments: found.assets.map(toAttachment),
       };

@@ -2,6 +2,7 @@ import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { stringify } from "smol-toml";
 import { z } from "zod";
+import { proxyFor } from "../../config/proxy.js";
 import type { Host } from "../../ports/host.js";
 import { readMachineFile } from "../machine-files.js";
 import { hostsOfUrls, loginsInUrls, withoutLogin } from "../registry-urls.js";
@@ -64,7 +65,7 @@ async function downloadAddress(host: Host, index: string): Promise<string[]> {
   if (!URL.canParse(index)) return [];
   // Loaded late, since only an install needs it and every proof loads this file.
   const { Agent, fetch, ProxyAgent } = await import("undici");
-  const proxy = proxyFor(host, new URL(index));
+  const proxy = proxyFor(index, host.variables);
   const dispatcher = proxy ? new ProxyAgent(proxy) : new Agent();
   const [login] = loginsInUrls([index]);
   try {
@@ -80,16 +81,4 @@ async function downloadAddress(host: Host, index: string): Promise<string[]> {
   } finally {
     await dispatcher.close();
   }
-}
-
-/** The machine's own proxy, if it has one for this address. */
-function proxyFor({ variables }: Host, { protocol, hostname }: URL): string | undefined {
-  const read = (name: string) => variables[name] || variables[name.toUpperCase()] || "";
-  const proxy = read(`${protocol.slice(0, -1)}_proxy`);
-  const exceptions = read("no_proxy")
-    .split(/[\s,]+/)
-    .map((entry) => entry.replace(/^\*?\./, ""));
-  const isDirect = !proxy || exceptions.some((entry) => entry === "*" || `.${hostname}`.endsWith(`.${entry}`));
-  if (isDirect) return undefined;
-  return proxy.includes("://") ? proxy : `http://${proxy}`;
 }
