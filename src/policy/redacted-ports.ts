@@ -68,6 +68,9 @@ export function redactedForge(forge: ForgeRepository, { text, deep }: Redactor):
     updatePullRequest: (number, wording) => forge.updatePullRequest(number, deep(wording)),
     reply: (number, thread, body, marker) => forge.reply(number, thread, text(body), marker),
     setProofStatus: (commit, status) => forge.setProofStatus(commit, deep(status)),
+    commentOnLine: (number, comment) => forge.commentOnLine(number, deep(comment)),
+    endThread: (number, thread, ending) => forge.endThread(number, thread, deep(ending)),
+    setReviewStatus: (pullRequest, status) => forge.setReviewStatus(pullRequest, deep(status)),
     discussion(number) {
       const discussion = forge.discussion(number);
       return {

@@ -2,6 +2,7 @@ import type { FileChange } from "../domain/change.js";
 import type { Diagnosis } from "../domain/diagnosis.js";
 import type { CiJob } from "../domain/follow-events.js";
 import type { Account, Comment, Discussion } from "./discussion.js";
+import type { LineComment, ListedPullRequest, Reaction, ThreadEnding } from "./forge-reviewing.js";
 import type { Tracker } from "./tracker.js";
 import type { WebhookSource } from "./webhook.js";
 
@@ -35,12 +36,17 @@ export interface ForgePullRequest {
   readonly url: string;
   readonly author: Account;
   readonly title: string;
+  /** Untrusted Markdown. */
+  readonly body: string;
   readonly marker?: string;
   readonly state: "open" | "merged" | "closed";
   readonly draft: boolean;
   readonly branch: string;
   readonly base: string;
   readonly headCommit: string;
+  /** A ref of this repository whose history holds the head, even where the branch is a fork's. */
+  readonly headRef: string;
+  readonly fromFork: boolean;
   /** Undefined while the forge is still working it out. */
   readonly conflicts?: boolean;
   readonly createdAt: number;
@@ -57,6 +63,8 @@ export interface ReviewThread {
   readonly line?: number;
   /** Resolved, dismissed, or overtaken by the same person's approval. */
   readonly settled: boolean;
+  /** Who resolved it, where the forge tells. */
+  readonly resolvedBy?: Account;
   /** Oldest first, and never empty. The agent's own replies are among them. */
   readonly comments: readonly Comment[];
 }
@@ -67,7 +75,21 @@ export interface ProofStatus {
   readonly url?: string;
 }
 
-export interface ForgeRepository {
+/** What the reviewer needs of a forge. Its comments carry no verdict. */
+export interface Reviewing {
+  /** Everyone's, forks included. */
+  openPullRequests(): Promise<readonly ListedPullRequest[]>;
+  /** Opens a thread. Some forges take any line, so the caller checks the anchor. The others answer `rejected`. */
+  commentOnLine(number: number, comment: LineComment): Promise<void>;
+  /** Resolves one of the agent's own threads where the forge can, and then rewrites its opening comment. */
+  endThread(number: number, thread: ReviewThread, ending: ThreadEnding): Promise<void>;
+  /** The thumbs on the opening comment of a thread on some lines. */
+  reactions(number: number, thread: ReviewThread): Promise<readonly Reaction[]>;
+  /** On the pull request's head. */
+  setReviewStatus(pullRequest: ForgePullRequest, status: ProofStatus): Promise<void>;
+}
+
+export interface ForgeRepository extends Reviewing {
   describe(): Promise<{ readonly cloneUrl: string; readonly defaultBranch: string }>;
   /** The value of an Authorization header for git over HTTP, good for some minutes at least. */
   gitAuthorization(): Promise<string>;
@@ -82,6 +104,8 @@ export interface ForgeRepository {
   createPullRequest(
     request: PullRequestText & { readonly branch: string; readonly base: string; readonly draft: boolean },
   ): Promise<ForgePullRequest>;
+  /** Where an ordinary description can be too long: whether this one would be stored whole. */
+  holdsWhole?(text: PullRequestText): boolean;
   /** Keeps it a draft if it is one. */
   updatePullRequest(number: number, text: PullRequestText): Promise<void>;
   markReady(number: number): Promise<void>;
@@ -95,7 +119,7 @@ export interface ForgeRepository {
   reply(number: number, thread: ReviewThread, body: string, marker: string): Promise<void>;
 
   setProofStatus(commit: string, status: ProofStatus): Promise<void>;
-  /** The latest attempt of every check, status and job on the pull request's head, except the proof's own status. */
+  /** The latest attempt of every check, status and job on the pull request's head, except the agent's own statuses. */
   ciJobs(pullRequest: ForgePullRequest): Promise<readonly CiJob[]>;
   /** The end of a job's log, at most 1 MB, as plain text. Undefined where the forge holds none. */
   ciLog(job: CiJob): Promise<string | undefined>;

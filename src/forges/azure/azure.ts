@@ -15,12 +15,14 @@ import {
   addLabel,
   createPullRequest,
   findPullRequests,
+  holdsWhole,
   markReady,
   readPullRequest,
   requestReviewers,
   updatePullRequest,
 } from "./pull-requests.js";
 import { type RepositoryApi, repositoryApi } from "./repository-api.js";
+import { azureReviewing } from "./reviewing.js";
 import { branchOf } from "./shapes.js";
 import { setProofStatus } from "./statuses.js";
 import { discussionOf, reply, reviewThreads } from "./threads.js";
@@ -59,12 +61,14 @@ function azureRepository(api: RepositoryApi, self: () => Promise<Account>): Forg
     pullRequest: (number) => readPullRequest(api, number),
     createPullRequest: (request) => createPullRequest(api, request),
     updatePullRequest: (number, text) => updatePullRequest(api, number, text),
+    holdsWhole,
     markReady: (number) => markReady(api, number),
     addLabel: (number, label) => addLabel(api, number, label),
     requestReviewers: async (number, owners) => requestReviewers(api, number, owners, await self()),
     discussion: (number) => discussionOf(api, number, self),
     reviewThreads: async (number) => reviewThreads(api, number, await self()),
     reply: (number, thread, body, marker) => reply(api, number, thread, body, marker),
+    ...azureReviewing(api, self),
 
     setProofStatus: (commit, status) => setProofStatus(api, commit, status),
     ciJobs: (pullRequest) => ciJobs(api, pullRequest),

@@ -50,6 +50,9 @@ const textFields = ({ title, body, marker }: PullRequestText): WritableFields =>
   description: withMarker(defuse(body), marker, DESCRIPTION_LIMIT),
 });
 
+export const holdsWhole = ({ body, marker }: PullRequestText): boolean =>
+  withMarker(defuse(body), marker, Number.POSITIVE_INFINITY).length <= DESCRIPTION_LIMIT;
+
 const readFull = async ({ send, root }: RepositoryApi, number: number): Promise<Full> =>
   (await send({ path: `${root}/pullrequests/${number}` })).as(full);
 
@@ -84,12 +87,15 @@ async function toPullRequest(api: RepositoryApi, found: Full): Promise<ForgePull
     url: `${api.webUrl}/pullrequest/${found.pullRequestId}`,
     author: found.createdBy,
     title: found.title,
-    marker: splitMarker(found.description).marker,
+    ...splitMarker(found.description),
     state,
     draft: found.isDraft,
     branch,
     base: branchOf(found.targetRefName),
     headCommit: headCommit ?? "",
+    // No ref holds just the head of a fork. It is a parent of the trial merge.
+    headRef: found.forkSource ? `refs/pull/${found.pullRequestId}/merge` : found.sourceRefName,
+    fromFork: Boolean(found.forkSource),
     conflicts: isTried ? found.mergeStatus === "conflicts" : undefined,
     createdAt: found.creationDate,
     ending: state === "open" ? undefined : ending,

@@ -38,11 +38,14 @@ const thread = z.object({
 });
 type Thread = z.output<typeof thread>;
 
-const pathOf = ({ root }: RepositoryApi, number: number): string => `${root}/pullRequests/${number}/threads`;
-const contentOf = (body: string, marker: string) => ({ content: withMarker(defuse(body), marker, COMMENT_LIMIT) });
+export const threadsPath = ({ root }: RepositoryApi, number: number): string =>
+  `${root}/pullRequests/${number}/threads`;
+export const contentOf = (body: string, marker: string) => ({
+  content: withMarker(defuse(body), marker, COMMENT_LIMIT),
+});
 
 async function readThreads(api: RepositoryApi, number: number): Promise<Thread[]> {
-  const threads = await api.rows({ path: pathOf(api, number) }, thread);
+  const threads = await api.rows({ path: threadsPath(api, number) }, thread);
   return threads.filter(({ isDeleted }) => !isDeleted).sort((a, b) => a.id - b.id);
 }
 
@@ -60,7 +63,7 @@ function commentsOf({ id: threadId, comments }: Thread, self: Account): Comment[
 }
 
 export function discussionOf(api: RepositoryApi, number: number, self: () => Promise<Account>): Discussion {
-  const path = pathOf(api, number);
+  const path = threadsPath(api, number);
   return {
     async list() {
       const general = (await readThreads(api, number)).filter(({ threadContext }) => !threadContext?.filePath);
@@ -109,5 +112,5 @@ function voteOf({ properties, identities, publishedDate }: Thread) {
 
 export async function reply(api: RepositoryApi, number: number, to: ReviewThread, body: string, marker: string) {
   const json = { ...contentOf(body, marker), parentCommentId: 1, commentType: "text" };
-  await api.send({ method: "POST", path: `${pathOf(api, number)}/${encodeURIComponent(to.id)}/comments`, json });
+  await api.send({ method: "POST", path: `${threadsPath(api, number)}/${encodeURIComponent(to.id)}/comments`, json });
 }

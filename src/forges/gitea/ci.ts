@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { RemoteError } from "../../domain/remote-error.js";
 import { oneLine } from "../../domain/text.js";
-import type { CiJob, ForgeRepository } from "../../ports/forge.js";
+import type { CiJob, ForgeRepository, ProofStatus } from "../../ports/forge.js";
 import { MAX_LOG_BYTES, plainLog } from "../job-log.js";
-import { PROOF_STATUS_NAME } from "../proof-status.js";
+import { OWN_STATUS_NAMES, PROOF_STATUS_NAME } from "../proof-status.js";
 import type { GiteaApi } from "./api.js";
 
 const STATES: Readonly<Record<string, CiJob["state"]>> = {
@@ -26,6 +26,11 @@ const action = z.object({ id: z.number(), html_url: z.string() });
 
 type Ci = Pick<ForgeRepository, "setProofStatus" | "ciJobs" | "ciLog" | "retryJob">;
 
+export async function setStatus(api: GiteaApi, route: string, context: string, commit: string, said: ProofStatus) {
+  const json = { context, state: said.state, description: oneLine(said.description, 250), target_url: said.url };
+  await api.send({ method: "POST", path: `${route}/statuses/${commit}`, json });
+}
+
 /** Every CI system reports to Gitea by commit status, its own Actions too. */
 export function giteaCi(api: GiteaApi, route: string, forgeUrl: string): Ci {
   /** A status links to the job's page, whose numbers are not the ids that the API wants. */
@@ -38,16 +43,13 @@ export function giteaCi(api: GiteaApi, route: string, forgeUrl: string): Ci {
   }
 
   return {
-    async setProofStatus(commit, { state, description, url }) {
-      const json = { context: PROOF_STATUS_NAME, state, description: oneLine(description, 250), target_url: url };
-      await api.send({ method: "POST", path: `${route}/statuses/${commit}`, json });
-    },
+    setProofStatus: (commit, proof) => setStatus(api, route, PROOF_STATUS_NAME, commit, proof),
 
     async ciJobs({ headCommit }) {
       const path = `${route}/commits/${headCommit}/statuses`;
       const attempts = await api.list({ path, query: { sort: "highestindex" } }, status);
       const latest = new Map(attempts.sort((a, b) => a.id - b.id).map((each) => [each.context, each]));
-      latest.delete(PROOF_STATUS_NAME);
+      for (const name of OWN_STATUS_NAMES) latest.delete(name);
       return [...latest.values()].map((each) => ({
         id: `${headCommit}:${each.id}`,
         name: each.context,

@@ -10,6 +10,7 @@ import { readGiteaDelivery } from "./deliveries.js";
 import { giteaIssues } from "./issues.js";
 import { addLabel } from "./labels.js";
 import { giteaPullRequests } from "./pull-requests.js";
+import { giteaReviewing } from "./reviewing.js";
 import { giteaReviews } from "./reviews.js";
 
 /** Gitea, or Forgejo, which has the same API. */
@@ -44,6 +45,7 @@ function giteaRepository(api: GiteaApi, path: string, forgeUrl: string): ForgeRe
     discussion: (number) => giteaDiscussion(api, route, number),
     ...giteaPullRequests(api, path),
     ...giteaReviews(api, route),
+    ...giteaReviewing(api, route),
     ...giteaCi(api, route, forgeUrl),
   };
 }

@@ -58,18 +58,23 @@ export function giteaReviews(api: GiteaApi, route: string): Pick<ForgeRepository
         await giteaDiscussion(api, route, number).create(tagged, marker);
         return;
       }
-      // Gitea stores a review's comments before it submits it. What a failed attempt left would go out with this one.
-      const self = await api.self();
-      for (const { id, state, user } of await readReviews(number)) {
-        if (state !== "PENDING" || user.id !== self.id) continue;
-        await api.send({ method: "DELETE", path: `${reviewsPath(number)}/${id}`, accept: [404] });
-      }
       // The API has no reply. A new review on the same line shows in the same conversation.
       const place = thread.line ? { new_position: thread.line } : { old_position: Number(thread.id.split(":")[2]) };
-      const comments = [{ path: thread.path, ...place, body: markedBody(tagged, marker) }];
-      await api.send({ method: "POST", path: reviewsPath(number), json: { event: "COMMENT", comments } });
+      await submitComment(api, route, number, { path: thread.path, ...place, body: markedBody(tagged, marker) });
     },
   };
+}
+
+/** A comment on a line is a review of its own, with no verdict. */
+export async function submitComment(api: GiteaApi, route: string, number: number, comment: object, commit?: string) {
+  const path = `${route}/pulls/${number}/reviews`;
+  // Gitea stores a review's comments before it submits it. What a failed attempt left would go out with this one.
+  const self = await api.self();
+  for (const { id, state, user } of await api.list({ path }, review)) {
+    if (state !== "PENDING" || user.id !== self.id) continue;
+    await api.send({ method: "DELETE", path: `${path}/${id}`, accept: [404] });
+  }
+  await api.send({ method: "POST", path, json: { event: "COMMENT", commit_id: commit, comments: [comment] } });
 }
 
 function requestThread(
@@ -110,6 +115,7 @@ function lineThreads(comments: readonly LineComment[], reviews: readonly Review[
       path: first.path,
       line: first.position || undefined,
       settled: thread.some(({ resolver }) => resolver) || (origin !== undefined && isWithdrawn(origin, reviews)),
+      resolvedBy: thread.find(({ resolver }) => resolver)?.resolver ?? undefined,
       comments: thread.map(toComment),
     };
   });

@@ -3,7 +3,7 @@ import { RemoteError } from "../../domain/remote-error.js";
 import { oneLine } from "../../domain/text.js";
 import type { CiJob, ProofStatus } from "../../ports/forge.js";
 import { MAX_LOG_BYTES, plainLog } from "../job-log.js";
-import { PROOF_STATUS_NAME } from "../proof-status.js";
+import { OWN_STATUS_NAMES } from "../proof-status.js";
 import type { RepositoryApi } from "./api.js";
 import { text } from "./shapes.js";
 
@@ -40,10 +40,10 @@ const checkRuns = z.object({ check_runs: z.array(checkRun) }).transform((page) =
 const workflowRuns = z.object({ workflow_runs: z.array(workflowRun) }).transform((page) => page.workflow_runs);
 const statuses = z.object({ statuses: z.array(status) }).transform((page) => page.statuses);
 
-export async function setProofStatus({ rest, root }: RepositoryApi, commit: string, proof: ProofStatus): Promise<void> {
+export async function setStatus({ rest, root }: RepositoryApi, context: string, commit: string, proof: ProofStatus) {
   // GitHub refuses a description that holds a character of four bytes.
   const description = oneLine(proof.description.replace(/[\u{10000}-\u{10ffff}]/gu, ""), DESCRIPTION_LIMIT);
-  const json = { context: PROOF_STATUS_NAME, state: proof.state, description, target_url: proof.url };
+  const json = { context, state: proof.state, description, target_url: proof.url };
   await rest({ method: "POST", path: `${root}/statuses/${commit}`, json });
 }
 
@@ -65,7 +65,7 @@ export async function ciJobs(api: RepositoryApi, commit: string): Promise<CiJob[
   return [
     ...checks.map(checkJob),
     ...runs.filter((run) => saysMoreThanItsJobs(run, checks)).map(runJob),
-    ...reported.filter(({ context }) => context !== PROOF_STATUS_NAME).map(statusJob),
+    ...reported.filter(({ context }) => !OWN_STATUS_NAMES.includes(context)).map(statusJob),
   ];
 }
 

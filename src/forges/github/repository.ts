@@ -2,8 +2,9 @@ import { z } from "zod";
 import { RemoteError } from "../../domain/remote-error.js";
 import type { Account } from "../../ports/discussion.js";
 import type { ForgeRepository } from "../../ports/forge.js";
+import { PROOF_STATUS_NAME } from "../proof-status.js";
 import type { RepositoryApi } from "./api.js";
-import { ciJobs, ciLog, retryJob, setProofStatus } from "./ci.js";
+import { ciJobs, ciLog, retryJob, setStatus } from "./ci.js";
 import { discussionOf } from "./comments.js";
 import { diagnose } from "./diagnose.js";
 import type { Identity } from "./identity.js";
@@ -15,6 +16,7 @@ import {
   requestReviewers,
   updatePullRequest,
 } from "./pull-requests.js";
+import { githubReviewing } from "./reviewing.js";
 import { reply, reviewThreads } from "./reviews.js";
 import { user } from "./shapes.js";
 import { createSignedCommit } from "./signed-commit.js";
@@ -55,8 +57,9 @@ export function githubRepository(identity: Identity, webUrl: string, path: strin
     discussion: (number) => discussionOf(api, number),
     reviewThreads: async (number) => reviewThreads(api, number, await identity.self()),
     reply: (number, thread, body, marker) => reply(api, number, thread, body, marker),
+    ...githubReviewing(api),
 
-    setProofStatus: (commit, status) => setProofStatus(api, commit, status),
+    setProofStatus: (commit, status) => setStatus(api, PROOF_STATUS_NAME, commit, status),
     ciJobs: ({ headCommit }) => ciJobs(api, headCommit),
     ciLog: (job) => ciLog(api, job),
     retryJob: (job) => retryJob(api, job),

@@ -18,7 +18,7 @@ const THREADS = `query Threads($owner: String!, $name: String!, $number: Int!, $
   repository(owner: $owner, name: $name) { pullRequest(number: $number) {
     reviewThreads(first: 100, after: $after) {
       ${PAGE_INFO}
-      nodes { id isResolved path line originalLine comments(first: 50) { ...comments } }
+      nodes { id isResolved resolvedBy { ...actor } path line originalLine comments(first: 50) { ...comments } }
     }
   } }
 } ${COMMENTS_FRAGMENT}`;
@@ -40,6 +40,7 @@ const comments = pageOf(
 const lineThread = z.object({
   id: z.string(),
   isResolved: z.boolean(),
+  resolvedBy: actor,
   path: z.string(),
   line: z.number().nullable(),
   originalLine: z.number().nullable(),
@@ -115,6 +116,7 @@ async function threadsOnLines(
       path: thread.path,
       line: thread.line ?? thread.originalLine ?? undefined,
       settled: thread.isResolved || withdrawn,
+      resolvedBy: thread.isResolved ? thread.resolvedBy : undefined,
       comments: submitted.map(({ comment }) => comment),
     });
   }

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { oneLine } from "../../domain/text.js";
-import type { CiJob, ForgePullRequest, ForgeRepository } from "../../ports/forge.js";
+import type { CiJob, ForgePullRequest, ForgeRepository, ProofStatus } from "../../ports/forge.js";
 import { MAX_LOG_BYTES } from "../job-log.js";
-import { PROOF_STATUS_NAME } from "../proof-status.js";
+import { OWN_STATUS_NAMES, PROOF_STATUS_NAME } from "../proof-status.js";
 import type { GitlabApi } from "./api.js";
 import { plainTrace } from "./trace.js";
 
@@ -80,20 +80,12 @@ export function gitlabCi(api: GitlabApi, route: string): Ci {
       job,
     );
     const latest = new Map(all.sort((a, b) => a.id - b.id).map((each) => [each.name, each]));
-    latest.delete(PROOF_STATUS_NAME);
+    for (const name of OWN_STATUS_NAMES) latest.delete(name);
     return [...latest.values()].map((each) => toCiJob("status", each));
   }
 
   return {
-    async setProofStatus(commit, { state, description, url }) {
-      const json = {
-        name: PROOF_STATUS_NAME,
-        state: state === "failure" ? "failed" : state,
-        description: oneLine(description, 255),
-        target_url: url && url.length <= 255 ? url : undefined,
-      };
-      await api.send({ method: "POST", path: `${route}/statuses/${commit}`, json });
-    },
+    setProofStatus: (commit, status) => setStatus(api, route, PROOF_STATUS_NAME, commit, status),
 
     async ciJobs(pullRequest) {
       const jobs: CiJob[] = [];
@@ -123,6 +115,17 @@ export function gitlabCi(api: GitlabApi, route: string): Ci {
       return status < 300;
     },
   };
+}
+
+export async function setStatus(api: GitlabApi, route: string, name: string, commit: string, status: ProofStatus) {
+  const { state, description, url } = status;
+  const json = {
+    name,
+    state: state === "failure" ? "failed" : state,
+    description: oneLine(description, 255),
+    target_url: url && url.length <= 255 ? url : undefined,
+  };
+  await api.send({ method: "POST", path: `${route}/statuses/${commit}`, json });
 }
 
 function toCiJob(kind: string, found: Job): CiJob {

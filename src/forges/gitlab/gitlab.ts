@@ -9,6 +9,7 @@ import { readGitlabDelivery } from "./deliveries.js";
 import { gitlabIssues } from "./issues.js";
 import { gitlabMergeRequests } from "./merge-requests.js";
 import { gitlabDiscussion } from "./notes.js";
+import { gitlabReviewing } from "./reviewing.js";
 import { gitlabReviews } from "./reviews.js";
 
 /** GitLab.com or a self-managed server. Every number here is an `iid`, the one that people see. */
@@ -39,6 +40,7 @@ function gitlabRepository(api: GitlabApi, path: string, forgeUrl: string): Forge
     discussion: (number) => gitlabDiscussion(api, `${route}/merge_requests/${number}`),
     ...gitlabMergeRequests(api, route),
     ...gitlabReviews(api, route),
+    ...gitlabReviewing(api, route),
     ...gitlabCi(api, route),
   };
 }

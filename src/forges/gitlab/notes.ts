@@ -7,13 +7,17 @@ import { type Note, note } from "./shapes.js";
 const BODY_LIMIT = 300_000;
 
 /**
- * Every description and note goes through here. GitLab runs a line such as `/merge` with the poster's rights, and
- * drops some characters before it looks. A zero-width space keeps the line text.
+ * GitLab runs a line such as `/merge` with the poster's rights, and drops some characters before it looks.
+ * A zero-width space keeps the line text. A comment in code, which opens with two slashes or a star, is no command.
  */
-export function markedBody(body: string, marker: string): string {
-  const lines = body.replace(/\r\n?/g, "\n").replaceAll("\0", "");
-  return withMarker(lines.replace(/^([ \t\v\f]*)\//gm, "$1\u200B/"), marker, BODY_LIMIT);
+export function withoutQuickActions(text: string): string {
+  const lines = text.replace(/\r\n?/g, "\n").replaceAll("\0", "");
+  return lines.replace(/^([ \t\v\f]*)\/(?![/*>])/gm, "$1\u200B/");
 }
+
+/** Every description and note goes through here. */
+export const markedBody = (body: string, marker: string): string =>
+  withMarker(withoutQuickActions(body), marker, BODY_LIMIT);
 
 /** An internal note is left out, since what the agent reads may end up in a public merge request. */
 export const isPublicComment = ({ system, internal }: Note): boolean => !system && !internal;

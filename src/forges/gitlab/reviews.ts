@@ -40,6 +40,7 @@ function threadsOf(discussions: readonly z.output<typeof discussion>[]): ReviewT
       path: first.position?.new_path ?? first.position?.old_path ?? undefined,
       line: first.position?.new_line ?? undefined,
       settled: isOvertaken || comments.every(({ resolved }) => resolved),
+      resolvedBy: (first.resolved && first.resolved_by) || undefined,
       comments: comments.map(toComment),
     };
   });

@@ -22,6 +22,7 @@ export const note = z.object({
   system: z.boolean(),
   internal: z.boolean().optional(),
   resolved: z.boolean().optional(),
+  resolved_by: account.nullish(),
   position: z
     .object({ new_path: z.string().nullish(), old_path: z.string().nullish(), new_line: z.number().nullish() })
     .nullish(),
