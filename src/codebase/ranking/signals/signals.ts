@@ -1,0 +1,24 @@
+import { definitions } from "./definitions.js";
+import { churn, commits, tests } from "./history.js";
+import { frames, mentions } from "./mentions.js";
+import { passages } from "./passages.js";
+import { paths } from "./paths.js";
+import { priors } from "./priors.js";
+import { quotes } from "./quotes.js";
+import type { Signal } from "./signal.js";
+import { words } from "./words.js";
+
+/** In the order in which their reasons are given. After any change to one, fit the weights again. */
+export const SIGNALS: Readonly<Record<string, Signal>> = {
+  mentions,
+  frames,
+  definitions,
+  quotes,
+  passages,
+  paths,
+  tests,
+  commits,
+  words,
+  churn,
+  priors,
+};
