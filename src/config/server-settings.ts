@@ -23,6 +23,11 @@ export const serverSettings = z.strictObject({
     .array(z.string().regex(/^\/|^[^/]+:/, "Give an absolute path or a URL"))
     .default([])
     .describe("Absolute paths or URLs that the API may work on, besides those of forges and trackers."),
+  maxBudgetUsd: z
+    .number()
+    .positive()
+    .optional()
+    .describe("Lets a caller give one run a budget above `budget.usd`, up to this."),
   requestsPerMinute: z.int().positive().default(1200).describe("API requests of one token or person."),
 });
 

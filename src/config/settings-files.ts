@@ -76,7 +76,7 @@ export function resolveSettings({
 }
 
 /** A pattern matches the end of a path or URL, in whole segments and with or without `.git`. */
-function namesRepository(pattern: string, location: string): boolean {
+export function namesRepository(pattern: string, location: string): boolean {
   const segmentsOf = (text: string): string[] =>
     text
       .replace(/\/?\.git\/?$/, "")

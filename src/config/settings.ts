@@ -11,6 +11,7 @@ import { reviewSettings } from "./review-settings.js";
 import { sandboxSettings } from "./sandbox-settings.js";
 import { serverSettings } from "./server-settings.js";
 import { serviceSettings } from "./service-settings.js";
+import { targetSettings } from "./target-settings.js";
 
 /** What a repository's own file may hold. */
 export const repositorySettings = z.strictObject({
@@ -33,6 +34,7 @@ export const runSettings = repositorySettings.extend({
 export const operatorSettings = runSettings.extend({
   server: serverSettings.prefault({}),
   service: serviceSettings.prefault({}),
+  targets: targetSettings.prefault({}),
   forges: z.record(z.string(), forgeSettings).default({}).describe("By a name of your choice."),
   trackers: z.record(z.string(), trackerSettings).default({}).describe("By a name of your choice."),
   repositories: z

@@ -8,6 +8,11 @@ export interface Spend {
   readonly activeMs: number;
 }
 
+/** The working time that led up to an entry. */
+export function activeMsBefore(entry: JournalEntry, previousAt = entry.at): number {
+  return entry.type === "run_resumed" ? 0 : Math.max(0, entry.at - previousAt);
+}
+
 /** Adds up a journal entry by entry. */
 export class SpendMeter implements Spend {
   usd = 0;
@@ -18,7 +23,7 @@ export class SpendMeter implements Spend {
   add(entry: JournalEntry): void {
     if (entry.type === "model_charged") this.usd += entry.charge.costUsd;
     if (entry.type === "model_requested") this.steps++;
-    if (entry.type !== "run_resumed") this.activeMs += Math.max(0, entry.at - (this.#previousAt ?? entry.at));
+    this.activeMs += activeMsBefore(entry, this.#previousAt);
     this.#previousAt = entry.at;
   }
 }

@@ -22,8 +22,11 @@ export function requestApprovalOf(run: Run, policy: ChangePolicy, concerns: read
   return requestApproval(run, policy, subjectOf(concerns), ["This needs approval:", ...lines].join("\n"));
 }
 
+/** Someone who has signed in is `Name <login>`, and can change the name but not the login. */
+const identityOf = (person: string): string => (/<([^<>]+)>$/.exec(person.trim())?.[1] ?? person).trim().toLowerCase();
+
 export function mayApprove({ notBy }: ApprovalRequest, person: string): boolean {
-  return notBy?.trim().toLowerCase() !== person.trim().toLowerCase();
+  return notBy === undefined || identityOf(notBy) !== identityOf(person);
 }
 
 /** Who approved each subject. An approval counts only as the answer to the request that was open when it came. */

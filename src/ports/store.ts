@@ -15,6 +15,7 @@ import type {
 import type { Ticket } from "../domain/ticket.js";
 import type { Agenda, DeliveryStore, NoteStore } from "./agenda.js";
 import type { ResultCache } from "./cache.js";
+import type { FactStore, SessionStore } from "./dashboard-store.js";
 
 export interface NewRun {
   readonly id: string;
@@ -120,6 +121,8 @@ export interface Store {
   readonly agenda: Agenda;
   readonly deliveries: DeliveryStore;
   readonly notes: NoteStore;
+  readonly facts: FactStore;
+  readonly sessions: SessionStore;
   readonly cache: ResultCache & { forgetBefore(time: number): Promise<void> };
   close(): Promise<void>;
 }

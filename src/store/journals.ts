@@ -1,6 +1,8 @@
-import type { JournalEntry, JournalEvent } from "../domain/journal.js";
+import type { JournalEvent } from "../domain/journal.js";
 import type { JournalStore } from "../ports/store.js";
 import { addJobsOfRun } from "./agenda.js";
+import { updateFacts } from "./fact-rows.js";
+import { readEntries } from "./journal-entries.js";
 import { updateUnderLease } from "./leases.js";
 import { updateRecords } from "./records.js";
 import type { Database } from "./tables.js";
@@ -18,16 +20,7 @@ const NEWS: ReadonlySet<JournalEvent["type"]> = new Set([
 
 export function createJournalStore(database: Database): JournalStore {
   return {
-    async read(runId, afterSeq = 0) {
-      const rows = await database
-        .selectFrom("journal")
-        .select(["seq", "at", "event"])
-        .where("run_id", "=", runId)
-        .where("seq", ">", afterSeq)
-        .orderBy("seq")
-        .execute();
-      return rows.map(({ seq, at, event }): JournalEntry => ({ ...(JSON.parse(event) as JournalEvent), seq, at }));
-    },
+    read: (runId, afterSeq) => readEntries(database, runId, afterSeq),
 
     append: (lease, entries, progress) =>
       database.transaction().execute(async (transaction) => {
@@ -47,6 +40,7 @@ export function createJournalStore(database: Database): JournalStore {
             .execute();
           await updateRecords(transaction, lease.runId, entry);
         }
+        await updateFacts(transaction, lease.runId, entries);
         if (entries.some(({ type }) => NEWS.has(type)))
           await addJobsOfRun(transaction, lease.runId, ["status", "notify"]);
       }),

@@ -5,6 +5,7 @@ import type { Run, RunRequest } from "../domain/run.js";
 import type { Ticket } from "../domain/ticket.js";
 import type { NewRun, RunFilter, RunStore } from "../ports/store.js";
 import { addJobsOfRun } from "./agenda.js";
+import { deriveFacts } from "./fact-rows.js";
 import { readRecords } from "./records.js";
 import { countOpenPullRequests, selectOpenRuns } from "./served-runs.js";
 import { spentOn } from "./spend.js";
@@ -23,6 +24,7 @@ export function createRunStore(database: Database): RunStore {
         const [stored] = await selectRuns(transaction, (where) => where("runs.request_key", "=", run.key), 1);
         if (!stored) throw new Error(`The run id ${run.id} is taken.`);
         const created = stored.id === run.id;
+        if (created) await deriveFacts(transaction, run.id);
         if (created) await addJobsOfRun(transaction, run.id, ["run", "status"]);
         return { run: stored, created };
       }),

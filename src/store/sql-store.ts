@@ -3,11 +3,13 @@ import { createAgenda } from "./agenda.js";
 import { createBlobStore } from "./blobs.js";
 import { createResultCache } from "./cached-results.js";
 import { createDeliveryStore } from "./deliveries.js";
+import { createFactStore } from "./facts.js";
 import { createInbox } from "./inbox.js";
 import { createJournalStore } from "./journals.js";
 import { createLeaseStore } from "./leases.js";
 import { createNoteStore } from "./notes.js";
 import { createRunStore } from "./runs.js";
+import { createSessionStore } from "./sessions.js";
 import type { Database } from "./tables.js";
 
 export function createSqlStore(database: Database): Store {
@@ -20,6 +22,8 @@ export function createSqlStore(database: Database): Store {
     agenda: createAgenda(database),
     deliveries: createDeliveryStore(database),
     notes: createNoteStore(database),
+    facts: createFactStore(database),
+    sessions: createSessionStore(database),
     cache: createResultCache(database),
     close: () => database.destroy(),
   };

@@ -1,4 +1,5 @@
 import type { Kysely } from "kysely";
+import type { RunPhase } from "../domain/phase.js";
 import type { FinalStatus, RunKind, RunProgress, Stage } from "../domain/run.js";
 import type { JobName } from "../ports/agenda.js";
 
@@ -44,6 +45,19 @@ export interface Tables {
   deliveries: { source: string; id: string; at: number };
   sightings: { tracker: string; ticket_id: string; account_id: string; text_key: string; at: number };
   notes: { key: string; value: string };
+  /** The other columns repeat parts of `facts`, or of the run, to find it by. */
+  run_facts: {
+    run_id: string;
+    kind: RunKind;
+    repo: string;
+    phase: RunPhase;
+    cause: string | null;
+    created_at: number;
+    changed_at: number;
+    search: string;
+    facts: string;
+  };
+  sessions: { digest: string; person: string; expires_at: number };
   blobs: { digest: string; content: Buffer };
   cached_results: { key: string; value: string; stored_at: number };
 }

@@ -1,19 +1,9 @@
-import type { HandBack, Outcome, PullRequest, Run } from "../../domain/run.js";
+import { phaseOf, type RunPhase } from "../../domain/phase.js";
+import type { HandBack, PullRequest, Run } from "../../domain/run.js";
 import { currentStop, outageBehind } from "../../engine/stops.js";
 import type { Store } from "../../ports/store.js";
 
-export type Phase =
-  | "queued"
-  | "working"
-  | "deferred"
-  | "outage"
-  | "needs_approval"
-  | "needs_answer"
-  | "blocked"
-  | "draft"
-  | "ready"
-  | "merged"
-  | "stopped";
+export type Phase = RunPhase | "outage";
 
 /** A run as people are told of it. */
 export interface Standing {
@@ -35,22 +25,4 @@ export async function standingOf(store: Store, run: Run): Promise<Standing> {
     (entry) => entry.type === "signal_received" && !entry.signalId.startsWith("outage:"),
   );
   return { run, phase, pullRequest, handBack: stop?.handBack, steerings: steerings.length };
-}
-
-function phaseOf({ status, stage, finalStatus }: Run, pullRequest?: PullRequest, outcome?: Outcome): Phase {
-  if (outcome?.state === "merged") return "merged";
-  if (status === "waiting") return "needs_approval";
-  if (status === "deferred") return "deferred";
-  switch (finalStatus) {
-    case undefined:
-      return stage === "admit" ? "queued" : "working";
-    case "needs_human":
-      return "needs_answer";
-    case "blocked":
-      return "blocked";
-    case "abandoned":
-      return "stopped";
-    case "ready_for_review":
-      return pullRequest?.draft ? "draft" : "ready";
-  }
 }

@@ -1,0 +1,47 @@
+import { keyOf } from "../domain/digest.js";
+import type { JournalEntry } from "../domain/journal.js";
+import type { RunRequest } from "../domain/run.js";
+import { factsAfter, factsOfNewRun, phaseIn, type RunFacts } from "../domain/run-facts.js";
+import type { Ticket } from "../domain/ticket.js";
+import { readEntries } from "./journal-entries.js";
+import type { Database } from "./tables.js";
+
+/** One spelling for what people take for the same. SQLite's own `lower` knows only ASCII. */
+export const searchable = (text: string): string => text.normalize("NFKC").toLowerCase().replaceAll("\0", "");
+
+const columnsOf = (facts: RunFacts) => ({
+  phase: phaseIn(facts),
+  cause: facts.handedBack ?? facts.blockedBy ?? null,
+  changed_at: facts.at,
+  facts: JSON.stringify(facts),
+});
+
+/** Keeps a run's row in step with entries that have just been stored. */
+export async function updateFacts(database: Database, runId: string, entries: readonly JournalEntry[]): Promise<void> {
+  const row = await database.selectFrom("run_facts").select("facts").where("run_id", "=", runId).executeTakeFirst();
+  if (!row) return deriveFacts(database, runId);
+  const facts = entries.reduce(factsAfter, JSON.parse(row.facts) as RunFacts);
+  await database.updateTable("run_facts").set(columnsOf(facts)).where("run_id", "=", runId).execute();
+}
+
+/** Writes the row of a run that has none, from its whole journal. */
+export async function deriveFacts(database: Database, runId: string): Promise<void> {
+  const run = await database
+    .selectFrom("runs")
+    .innerJoin("tasks", "tasks.id", "runs.task_id")
+    .select(["kind", "request", "created_at", "ticket"])
+    .where("runs.id", "=", runId)
+    .executeTakeFirstOrThrow();
+  const request = JSON.parse(run.request) as RunRequest;
+  const { title, body, reference = "" } = JSON.parse(run.ticket) as Ticket;
+  const { repo, tracked, requestedBy } = request;
+  const ticket = keyOf(repo, tracked ? [tracked.tracker, tracked.id] : [title, body]).slice(0, 16);
+  const created = factsOfNewRun({ kind: run.kind, request, createdAt: Number(run.created_at) }, ticket);
+  const facts = (await readEntries(database, runId)).reduce(factsAfter, created);
+  const search = searchable([runId, title, reference, repo, requestedBy].join(" "));
+  await database
+    .insertInto("run_facts")
+    .values({ run_id: runId, kind: run.kind, repo, created_at: facts.createdAt, search, ...columnsOf(facts) })
+    .onConflict((conflict) => conflict.doNothing())
+    .execute();
+}
