@@ -19,11 +19,18 @@ export function cancelRun(services: Services, run: Run, by: string): Promise<voi
   return post(services, run, { type: "cancel", by });
 }
 
-/** Lets a run that was blocked or handed back go on from where it stands. */
-export async function retryRun(services: Services, run: Run, by: string): Promise<void> {
-  const stopped = run.finalStatus === "blocked" || run.finalStatus === "needs_human";
-  if (run.status === "deferred" || (run.status !== "waiting" && stopped))
-    await post(services, run, { type: "retry", by });
+function isStopped({ status, finalStatus }: Run): boolean {
+  return (
+    status === "deferred" || (status !== "waiting" && (finalStatus === "blocked" || finalStatus === "needs_human"))
+  );
+}
+
+/** Lets a run that was blocked or handed back go on from where it stands, with a new budget if one is given. */
+export async function retryRun(services: Services, run: Run, by: string, budgetUsd?: number): Promise<void> {
+  if (isStopped(run)) return post(services, run, { type: "retry", by, budgetUsd });
+  if (budgetUsd === undefined) return;
+  const cure = "Give it once the run is blocked or has been handed back.";
+  throw new PullwrightError("usage", `Run ${run.id} has not stopped, so it cannot take a new budget.`, cure);
 }
 
 export async function reviseRun(services: Services, run: Run, by: string, text: string): Promise<void> {

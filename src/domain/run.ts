@@ -62,7 +62,8 @@ export type Signal =
   | { readonly type: "cancel"; readonly by: string }
   | { readonly type: "approve"; readonly by: string; readonly subject: string }
   | { readonly type: "revise"; readonly by: string; readonly text: string }
-  | { readonly type: "retry"; readonly by: string };
+  /** `budgetUsd` is the run's budget from then on. */
+  | { readonly type: "retry"; readonly by: string; readonly budgetUsd?: number };
 
 export interface InboxItem {
   readonly id: string;

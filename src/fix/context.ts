@@ -20,7 +20,7 @@ import { checkpointEvents, checkpointedChanges } from "./checkpoints.js";
 import { DependencyGate } from "./dependency-gate.js";
 import type { ForgeLink } from "./forge-link.js";
 import { createGate } from "./gate.js";
-import { answeredTicket, pinnedBase } from "./history.js";
+import { answeredTicket, pinnedBase, withLatestBudget } from "./history.js";
 
 /** What the composition root hands the fix workflow. */
 export interface FixParts {
@@ -72,7 +72,7 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
   });
 
   const tree = lazy(async () => (await repository()).tree(pinnedBase(held.entries).baseCommit));
-  const settings = lazy(async () => parts.settingsFor(held.run, await tree()));
+  const settings = lazy(async () => parts.settingsFor(withLatestBudget(held), await tree()));
 
   const base = lazy(async () =>
     loadBase(

@@ -6,7 +6,7 @@ import type { Advance, Workflow } from "../ports/workflow.js";
 import { createFixContext, type FixContext, type FixParts } from "./context.js";
 import { block } from "./endings.js";
 import { lookForRevert, watchedForRevert } from "./follow/outcome.js";
-import { isFollowed } from "./history.js";
+import { budgetGivenIn, isFollowed } from "./history.js";
 import { lookAhead } from "./overlap.js";
 import { nextSignal, receive } from "./signals.js";
 import { admit } from "./stages/admit.js";
@@ -33,8 +33,7 @@ export function createFixWorkflow(parts: FixParts): Workflow {
         const events = item ? await receive(context, item) : await step(context, signal);
         await context.recordNotices();
         await held.append(isFollowed(held) ? stillFollowing(events) : events);
-        if (events.some(({ type }) => type === "base_pinned" || type === "round_started")) {
-          // The base or the files are others now, which outdates whatever was opened from them.
+        if (events.some(outdatesContext)) {
           await context.close();
           context = createFixContext(parts, held);
         }
@@ -47,6 +46,10 @@ export function createFixWorkflow(parts: FixParts): Workflow {
     };
   };
 }
+
+/** The base, the files or the budget are others now, which outdates whatever was opened from them. */
+const outdatesContext = (event: JournalEvent): boolean =>
+  event.type === "base_pinned" || event.type === "round_started" || budgetGivenIn(event) !== undefined;
 
 async function step(context: FixContext, signal: AbortSignal): Promise<readonly JournalEvent[]> {
   const { held } = context;

@@ -18,7 +18,10 @@ test("run and runs work through a server as they do locally, across its restart,
     script: (request) => (stalls && request.turn === 2 ? { fault: "stall" } : script(request)),
   });
   const tokens = { dana: { variable: "DANA_TOKEN", role: "operator" } };
-  const settings = { server: { tokens, repositories: [scene.folder] }, service: { shutdownSeconds: 0 } };
+  const settings = {
+    server: { tokens, repositories: [scene.folder], maxBudgetUsd: 30 },
+    service: { shutdownSeconds: 0 },
+  };
   writeFiles(scene.home, { "config.yml": JSON.stringify(settings) });
   const serving = { home: scene.home, variables: { ...scene.model.variables, DANA_TOKEN: TOKEN } };
   let server = await startServe(serving);
@@ -59,9 +62,11 @@ test("run and runs work through a server as they do locally, across its restart,
 
   const refused: [string[], object, number, RegExp][] = [
     [["runs", "apply", runId], {}, 2, /runs diff .* \| git apply/],
-    [["runs", "resume", runId, "--budget", "1"], {}, 2, /keeps the model and budget/],
+    [["runs", "resume", runId, "--model", "anthropic/other"], {}, 2, /keeps the model/],
+    [["runs", "resume", runId, "--budget", "1"], {}, 2, /has not stopped/],
+    [["runs", "approve", runId, "--budget", "1"], {}, 2, /only `runs resume`/],
     [["run", TICKET, "--include-uncommitted"], {}, 2, /uncommitted/],
-    [["run", TICKET, "--budget", "21"], {}, 2, /at most \$20/],
+    [["run", TICKET, "--budget", "31"], {}, 2, /at most \$30/],
     [["runs", "list"], { PULLWRIGHT_TOKEN: "" }, 2, /PULLWRIGHT_TOKEN/],
     [["runs", "list", "--server", "nowhere"], {}, 2, /address is not valid/],
     [["clean", "--server", server.url], {}, 2, /for run and runs/],
@@ -69,6 +74,13 @@ test("run and runs work through a server as they do locally, across its restart,
   for (const [args, variables, code, cause] of refused) {
     expect(await start(args, variables).ended).toMatchObject({ code, stderr: expect.stringMatching(cause) });
   }
+
+  const poor = (await remote("run", `${TICKET} Cheaply.`, "--budget", "0.0001", "--json")).json;
+  expect(poor.handBack.cause).toBe("budget");
+  expect((await remote("runs", "resume", poor.runId, "--budget", "31")).stderr).toContain("at most $30");
+  const raised = await remote("runs", "resume", poor.runId, "--budget", "30", "--json");
+  expect(raised.json.reason).toBe("Should add accept strings?");
+
   await server.stop();
   expect(await remote("runs", "list")).toMatchObject({ code: 1, stderr: expect.stringContaining("did not answer") });
   expect(existsSync(join(laptop, "state"))).toBe(false);

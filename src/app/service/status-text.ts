@@ -59,6 +59,9 @@ export function statusText(
   return paragraphs.filter(Boolean).join("\n\n");
 }
 
+const moreBudget = (runId: string): string =>
+  `An operator can give it more money with \`pullwright runs resume ${runId} --budget USD --server URL\`. After raising a setting, comment \`/pullwright retry\`.`;
+
 function nextStep({ run, phase, handBack }: Standing): string | undefined {
   const command = (comment: string, cli: string): string =>
     run.request.served ? `comment \`/pullwright ${comment}\`` : `run \`pullwright runs ${cli} ${run.id}\``;
@@ -67,6 +70,7 @@ function nextStep({ run, phase, handBack }: Standing): string | undefined {
     case "needs_approval":
       return `To let it go on, ${command("approve", "approve")}. To stop it, ${command("cancel", "cancel")}.`;
     case "needs_answer":
+      if (handBack?.cause === "budget" && run.request.served) return moreBudget(run.id);
       if (run.status !== "ended" && !handBack?.questions.length) return undefined;
       return run.request.served
         ? `Answer in a comment here, and it goes on. To try again as it is, ${retry}.`

@@ -117,15 +117,22 @@ export function apply(id: string, options: GlobalOptions): Promise<void> {
 
 function steer(id: string, verb: string, options: DriveOptions, body?: unknown): Promise<void> {
   return connected(options, async (client) => {
-    if (options.model !== undefined || options.budget !== undefined) {
-      const cure = "Leave out --model and --budget, or give them to `pullwright run --again`.";
-      throw new PullwrightError("usage", "On a server, a run keeps the model and budget that it started with.", cure);
+    if (options.model !== undefined) {
+      const cure = "Leave out --model, or give it to `pullwright run --again`.";
+      throw new PullwrightError("usage", "On a server, a run keeps the model that it started with.", cure);
+    }
+    if (options.budget !== undefined && verb !== "resume") {
+      const cure = "Leave out --budget. If the run then stops for its budget, give it to `pullwright runs resume`.";
+      throw new PullwrightError("usage", "On a server, only `runs resume` changes a run's budget.", cure);
     }
     await follow(client, await client.ask<Taken>(taken, "POST", `${pathOf(id)}/${verb}`, body), options);
   });
 }
 
-export const resume = (id: string, options: DriveOptions): Promise<void> => steer(id, "resume", options);
+export function resume(id: string, options: DriveOptions): Promise<void> {
+  return steer(id, "resume", options, { budgetUsd: options.budget });
+}
+
 export const approve = (id: string, options: DriveOptions): Promise<void> => steer(id, "approve", options);
 
 export function revise(id: string, text: string, options: DriveOptions): Promise<void> {

@@ -64,7 +64,7 @@ function operationOf(
     summary,
     security: role ? [{ token: [role] }] : [],
     parameters: [...(path.includes(":id") ? [RUN_ID] : []), ...queried],
-    ...(body && { requestBody: { required: true, content: json(body) } }),
+    ...(body && { requestBody: { required: !body.safeParse(undefined).success, content: json(body) } }),
     responses: {
       200: { description: "Success.", content: streams ? stream() : json(returns) },
       default: { description: "A failure. With 429, Retry-After says when to come back.", content: json(failure) },

@@ -75,7 +75,9 @@ export function checked<Schema extends z.ZodType>(schema: Schema | undefined, va
   return validate(schema ?? z.unknown(), value, { name, kind: "usage", cure: CURE }) as z.output<Schema>;
 }
 
+/** No body is left for the schema to allow or refuse. */
 function parseJson(bytes: Buffer): unknown {
+  if (bytes.length === 0) return undefined;
   try {
     return JSON.parse(decodeText(bytes));
   } catch {

@@ -7,22 +7,24 @@ import type { Caller } from "../access.js";
 import { LIMITS } from "../limits.js";
 import type { Exchange, ServerParts } from "../parts.js";
 import { Refusal, usageAs } from "../refusal.js";
-import { permittedOrder } from "../served/order.js";
+import { checkBudget, permittedOrder } from "../served/order.js";
 import { namedRun } from "./read-routes.js";
 import { runRecordSchema } from "./record-schema.js";
 import type { DefineRoute, Route } from "./route.js";
 import { ticketOf, ticketSchema } from "./ticket.js";
 
 const name = z.string().min(1).max(2000);
+const budgetUsd = z.number().positive().optional().describe("For the whole run, within the operator's limit.");
 const start = z.strictObject({
   ticket: ticketSchema,
   repo: name.optional().describe("A served repository's URL or path. A tracked ticket names its own."),
   base: name.regex(/^[^-\p{Cc}]\P{Cc}*$/u, "Give a branch, a tag or a commit").optional(),
   model: name.optional().describe("provider/name, among those that the operator has configured or approved."),
-  budgetUsd: z.number().positive().optional().describe("At most the operator's budget."),
+  budgetUsd,
   draft: z.boolean().optional(),
   again: z.boolean().default(false).describe("Start anew, even if this ticket has a run."),
 });
+const resumption = z.strictObject({ budgetUsd }).optional();
 const revision = z.strictObject({ text: z.string().trim().min(1).max(LIMITS.revisionCharacters) });
 
 const taken = z.object({
@@ -53,7 +55,20 @@ export function workRoutes(parts: ServerParts, route: DefineRoute): Route[] {
     ),
     simple("approve", "Grant what a run is waiting for", approveRun),
     simple("cancel", "Stop a run for good", cancelRun),
-    simple("resume", "Go on with a run that was blocked or handed back", retryRun),
+    route(
+      {
+        ...work,
+        name: "resumeRun",
+        path: "/runs/:id/resume",
+        summary: "Go on with a run that was blocked or handed back",
+        body: resumption,
+      },
+      (call) =>
+        steer(parts, call, "resume", async (services, run, by) => {
+          checkBudget(services, run.request.repo, call.body?.budgetUsd);
+          await retryRun(services, run, by, call.body?.budgetUsd);
+        }),
+    ),
     route(
       { ...work, name: "reviseRun", path: "/runs/:id/revise", summary: "Answer, or ask for a change", body: revision },
       (call) => steer(parts, call, "revise", (services, run, by) => reviseRun(services, run, by, call.body.text)),
@@ -72,7 +87,7 @@ async function startRun(
   const created = run.createdAt >= askedAt;
   const { after, ...standing } = await standingOf(services, run);
   if (run.finalStatus === "blocked") {
-    await retryRun(services, run, caller.name);
+    await retryRun(services, run, caller.name, body.budgetUsd);
     await service.wake(run.id);
   }
   log(`run ${run.id}: ${created ? "started" : "asked for again"} by ${caller.name}`);

@@ -1,7 +1,7 @@
 import { orderFor } from "../../app/order.js";
 import type { Services } from "../../app/services.js";
 import type { FixOrder } from "../../app/start-fix.js";
-import { resolveSettings } from "../../config/settings-files.js";
+import { installationSettings, resolveSettings } from "../../config/settings-files.js";
 import type { RunRequest } from "../../domain/run.js";
 import type { Ticket } from "../../domain/ticket.js";
 import { matchesName } from "../../policy/globs.js";
@@ -31,12 +31,17 @@ async function checkTicket(services: Services, urlOrKey: string): Promise<void> 
   if (!place || !(await isServed(services, { name: place.forge, path: place.path }))) throw notServed("ticket");
 }
 
+export function checkBudget({ operator }: Services, repo: string, budgetUsd: number | undefined): void {
+  const usual = resolveSettings({ operator, location: repo }).budget.usd;
+  const most = Math.max(usual, installationSettings(operator).server.maxBudgetUsd ?? 0);
+  if (budgetUsd === undefined || budgetUsd <= most) return;
+  const cure = "Ask for no more than that, or have its operator raise server.maxBudgetUsd.";
+  throw new Refusal("forbidden", `The server allows a run at most $${most}.`, cure);
+}
+
 async function checkSpending(services: Services, { repo, model, budgetUsd }: RunRequest): Promise<void> {
-  const { budget, models } = resolveSettings({ operator: services.operator, location: repo });
-  if (budgetUsd !== undefined && budgetUsd > budget.usd) {
-    const cure = "Ask for no more than that, or have its operator raise budget.usd.";
-    throw new Refusal("forbidden", `The server allows a run at most $${budget.usd}.`, cure);
-  }
+  checkBudget(services, repo, budgetUsd);
+  const { models } = resolveSettings({ operator: services.operator, location: repo });
   const usual = models.strong.length > 0 ? models.strong : [await services.defaultModel()];
   const approved = models.approved ?? [];
   if (model === undefined || [...usual, ...models.small].includes(model) || matchesName(approved, model)) return;
