@@ -1,3 +1,4 @@
+import type { Diagnosis } from "../domain/diagnosis.js";
 import type { Account, Discussion } from "./discussion.js";
 
 /** The label or assignment that gives a ticket to the agent. */
@@ -61,6 +62,8 @@ export interface Tracker {
   maySteer(id: string, account: Account): Promise<boolean>;
   /** Moves the ticket to the status that the settings give for `progress`, if they give one and it can be reached. */
   move(id: string, progress: TicketProgress): Promise<void>;
+  /** For a tracker of its own: whether the account can see each project in the settings, and work in it. */
+  diagnoseProjects?(): Promise<readonly Diagnosis[]>;
   /** The line by which a pull request on `repository` links the ticket, and closes it on merge where the forge can. */
   linkLine(ticket: Pick<TrackedTicket, "id" | "url">): string;
 }

@@ -1,4 +1,5 @@
 import type { TrackerSettings } from "../config/connection-settings.js";
+import type { Diagnosis } from "../domain/diagnosis.js";
 import type { TicketProgress, TrackedTicket } from "../ports/tracker.js";
 
 const KEY = /^([A-Z][A-Z\d_]{0,30})-[1-9]\d{0,9}$/;
@@ -8,6 +9,13 @@ export const isSameName = (one: string, other: string | undefined): boolean =>
 
 export const projectKeys = ({ projects }: TrackerSettings): string[] =>
   Object.keys(projects).map((key) => key.toUpperCase());
+
+export const unseenProject = (key: string): Diagnosis => ({
+  subject: key,
+  status: "problem",
+  detail: `The agent's account sees no project or team with the key ${key}.`,
+  cure: "Correct the key under `projects`, or give the account access.",
+});
 
 /** The ticket's id, if `text` is a key such as `shop-12` in one of the settings' projects. */
 export function ticketIdOf(settings: TrackerSettings, text = ""): string | undefined {

@@ -30,6 +30,8 @@ const refusal = (status: number, message: string): Answer => ({
 });
 
 export class FakeJira extends FakeTracker {
+  /** Permissions that the agent's account does not have. */
+  readonly lacks: string[] = [];
   readonly issues: Issue[] = [];
   readonly files: Uint8Array[] = [];
   administersProject = true;
@@ -136,6 +138,7 @@ export class FakeJira extends FakeTracker {
     // A bad token makes an anonymous visitor, who sees nothing.
     if (path === (this.isCloud ? "/search/jql" : "/search")) return this.search(request, isKnown ? this.issues : []);
     if (!isKnown) return refusal(404, "It does not exist or you do not have permission to see it.");
+    if (path === "/mypermissions") return this.ownRights(query);
     if (path === "/user/permission/search") return this.editors(query);
     const file = (this.isCloud ? /^\/attachment\/content\/(\d+)$/ : /^\/secure\/attachment\/(\d+)\//).exec(path);
     if (file)
@@ -147,6 +150,16 @@ export class FakeJira extends FakeTracker {
     return issue
       ? this.aboutIssue(issue, `${request.method} ${part}`, id, request)
       : refusal(404, "Issue does not exist.");
+  }
+
+  private ownRights(query: URLSearchParams): Answer {
+    if (query.get("projectKey") !== "SHOP") return refusal(404, "Could not find the project.");
+    const rights = query.get("permissions")?.split(",") ?? [];
+    return {
+      body: {
+        permissions: Object.fromEntries(rights.map((key) => [key, { havePermission: !this.lacks.includes(key) }])),
+      },
+    };
   }
 
   private aboutIssue(issue: Issue, action: string, id: string | undefined, { url, body }: Received): Answer {

@@ -9,6 +9,7 @@ const PAGED = "first: Int, after: String";
 /** The part of Linear's published schema that the adapter uses, with its names and what may be null. */
 const SCHEMA = buildSchema(`
   type Query { viewer: User! user(id: String!): User! issue(id: String!): Issue!
+    teams(filter: TeamFilter, ${PAGED}): TeamConnection!
     issues(filter: IssueFilter, ${PAGED}): IssueConnection! }
   type Mutation { commentCreate(input: CommentCreateInput!): CommentPayload!
     commentUpdate(id: String!, input: CommentUpdateInput!): CommentPayload!
@@ -27,11 +28,11 @@ const SCHEMA = buildSchema(`
   type IssueRelation { type: String! issue: Issue! relatedIssue: Issue! }
   type IssueLabel { id: ID! }
   type WorkflowState { id: ID! type: String! }
-  type Team { states(filter: NameFilter): WorkflowStateConnection! }
+  type Team { key: String! states(filter: NameFilter): WorkflowStateConnection! }
   type PageInfo { hasNextPage: Boolean! endCursor: String }
   type CommentPayload { success: Boolean! comment: Comment! }
   type IssuePayload { success: Boolean! }
-  ${["Issue", "IssueHistory", "Comment", "IssueRelation", "IssueLabel", "WorkflowState"].map(connection).join(" ")}
+  ${["Issue", "IssueHistory", "Comment", "IssueRelation", "IssueLabel", "Team", "WorkflowState"].map(connection).join(" ")}
   input IssueFilter { or: [IssueFilter!] team: TeamFilter state: StateFilter labels: LabelsFilter
     assignee: UserFilter delegate: UserFilter }
   input TeamFilter { key: StringComparator }
@@ -164,6 +165,7 @@ export class FakeLinear extends FakeTracker {
     type Arguments = { id: string; input: { issueId: string; body: string; stateId: string } };
     return {
       viewer: userOf("agent"),
+      teams: [{ key: "SHOP" }],
       issues: this.issues.toReversed(),
       user: ({ id }: Arguments) =>
         found(

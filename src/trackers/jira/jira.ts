@@ -4,6 +4,7 @@ import type { Tracker } from "../../ports/tracker.js";
 import type { WebhookSource } from "../../ports/webhook.js";
 import { linkLine, projectKeys, statusFor, ticketIdOf } from "../projects.js";
 import { discussionOf } from "./comments.js";
+import { diagnoseProjects } from "./diagnose.js";
 import { narrowingClause, waitingJql } from "./jql.js";
 import { search } from "./search.js";
 import { openSite, type Site } from "./site.js";
@@ -29,6 +30,7 @@ export function createJiraTracker(connection: Connection<TrackerSettings>): Trac
       const status = statusFor(settings, progress);
       if (status) await moveTo(site, id, status);
     },
+    diagnoseProjects: () => diagnoseProjects(site),
     linkLine,
     readDelivery: (delivery) => readDelivery(site, webhookSecretOf(connection), delivery),
   };

@@ -29,6 +29,7 @@ export const DOCUMENTS = {
   issues: `query ($filter: IssueFilter!, $after: String) {
     issues(filter: $filter, ${PAGE}) { ${PAGE_INFO} nodes { identifier updatedAt } }
   }`,
+  teams: `query ($keys: [String!]) { teams(filter: { key: { in: $keys } }, first: ${PAGE_SIZE}) { nodes { key } } }`,
   states: `query ($id: String!, $name: String!) { issue(id: $id) {
     id state { id } team { states(filter: { name: { eqIgnoreCase: $name } }) { nodes { id } } }
   } }`,

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { Connection, TrackerSettings } from "../../config/connection-settings.js";
+import type { Diagnosis } from "../../domain/diagnosis.js";
 import { PullwrightError } from "../../domain/errors.js";
 import { lazy } from "../../domain/lazy.js";
 import { RemoteError } from "../../domain/remote-error.js";
@@ -9,7 +10,7 @@ import type { Tracker } from "../../ports/tracker.js";
 import type { WebhookSource } from "../../ports/webhook.js";
 import { NOBODY } from "../history.js";
 import { allPages } from "../pages.js";
-import { isSameName, linkLine, projectKeys, statusFor, ticketIdOf } from "../projects.js";
+import { isSameName, linkLine, projectKeys, statusFor, ticketIdOf, unseenProject } from "../projects.js";
 import { type LinearApi, openApi } from "./api.js";
 import { discussionOf } from "./comments.js";
 import { DOCUMENTS } from "./documents.js";
@@ -37,6 +38,7 @@ export function createLinearTracker(connection: Connection<TrackerSettings>): Tr
       const status = statusFor(settings, progress);
       if (status) await moveTo(api, id, status);
     },
+    diagnoseProjects: () => diagnoseTeams(api, projectKeys(settings)),
     linkLine,
     readDelivery: (delivery) => readDelivery(settings, webhookSecretOf(connection), delivery),
   };
@@ -52,6 +54,20 @@ async function waiting(api: LinearApi, settings: TrackerSettings) {
   const data = z.object({ issues: pageOf(z.object({ identifier: z.string(), updatedAt: time })) });
   const page = async (after?: string) => (await api.ask(DOCUMENTS.issues, { filter, after }, data)).issues;
   return (await allPages("waiting tickets", page)).map(({ identifier, updatedAt }) => ({ id: identifier, updatedAt }));
+}
+
+/** A search for a team that does not exist merely finds nothing. */
+async function diagnoseTeams(api: LinearApi, keys: readonly string[]): Promise<Diagnosis[]> {
+  const { teams } = await api.ask(
+    DOCUMENTS.teams,
+    { keys },
+    z.object({ teams: nodesOf(z.object({ key: z.string() })) }),
+  );
+  return keys.map((key) =>
+    teams.some((team) => team.key === key)
+      ? { subject: key, status: "ok", detail: "The account sees this team." }
+      : unseenProject(key),
+  );
 }
 
 const member = z.object({
