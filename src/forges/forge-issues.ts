@@ -1,4 +1,5 @@
 import { extname } from "node:path";
+import { unescape as unescapeUrl } from "node:querystring";
 import type { ForgeSettings } from "../config/connection-settings.js";
 import { RemoteError } from "../domain/remote-error.js";
 import type { TicketProgress, Trigger } from "../ports/tracker.js";
@@ -45,3 +46,6 @@ export function statusLabels(
 
 export const mediaTypeOf = (name: string): string =>
   MEDIA_TYPES[extname(name).toLowerCase()] ?? "application/octet-stream";
+
+/** The last step of a URL's path, as its uploader named it. */
+export const fileNameIn = (path: string): string => unescapeUrl(path.slice(path.lastIndexOf("/") + 1));

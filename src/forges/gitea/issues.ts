@@ -10,7 +10,7 @@ import { giteaDiscussion } from "./comments.js";
 import { addLabel } from "./labels.js";
 import { account, label, listOf, someone, time, timelineEvent } from "./shapes.js";
 
-const asset = z.object({ name: z.string(), size: z.number(), uuid: z.uuid() });
+const asset = z.object({ name: z.string(), size: z.number(), uuid: z.uuid(), created_at: time });
 const issue = z.object({
   number: z.number(),
   html_url: z.string(),
@@ -26,6 +26,7 @@ const issue = z.object({
   repository: z.object({ id: z.number() }),
 });
 type Issue = z.output<typeof issue>;
+const linkedIssue = issue.pick({ number: true, title: true }).extend({ repository: issue.shape.repository.nullish() });
 
 export function giteaIssues(api: GiteaApi, { name, settings }: Connection<ForgeSettings>): Tracker {
   const hasLabel = ({ labels }: Issue): boolean => labels.some((each) => sameName(each.name, settings.label));
@@ -52,16 +53,22 @@ export function giteaIssues(api: GiteaApi, { name, settings }: Connection<ForgeS
 
   async function linksOf(found: Issue, id: string): Promise<TrackedTicket["links"]> {
     const { path, issuePath } = place(id);
-    // Dependencies can be switched off. Those in other repositories may be private, so their titles stay there.
-    const response = await api.send({ path: `${issuePath}/dependencies`, query: { limit: 50 }, accept: [404] });
-    return (response.status === 404 ? [] : response.as(listOf(issue)))
-      .filter(({ repository }) => repository.id === found.repository.id)
-      .map(({ number, title }) => ({ id: `${path}#${number}`, title, relation: "is blocked by" }));
+    const links = [];
+    for (const [list, relation] of Object.entries({ dependencies: "is blocked by", blocks: "blocks" })) {
+      // Dependencies can be switched off. Those in other repositories may be private, so their titles stay there.
+      const response = await api.send({ path: `${issuePath}/${list}`, query: { limit: 50 }, accept: [404] });
+      const own = (response.status === 404 ? [] : response.as(listOf(linkedIssue))).filter(
+        ({ repository }) => repository?.id === found.repository.id,
+      );
+      links.push(...own.map(({ number, title }) => ({ id: `${path}#${number}`, title, relation })));
+    }
+    return links;
   }
 
-  const toAttachment = ({ name: fileName, size, uuid }: z.output<typeof asset>): Attachment => ({
+  const toAttachment = ({ name: fileName, size, uuid, created_at }: z.output<typeof asset>): Attachment => ({
     name: fileName,
     mediaType: mediaTypeOf(fileName),
+    createdAt: created_at,
     async read(maxBytes) {
       if (size > maxBytes) return undefined;
       return (await api.send({ path: `${settings.url.replace(/\/$/, "")}/attachments/${uuid}` })).body;

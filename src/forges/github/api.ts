@@ -15,7 +15,13 @@ export interface GithubApi {
   readonly rest: HttpClient;
   /** Every row of a list. `page` gives the rows of one page. */
   list<Row>(request: HttpRequest, page: z.ZodType<readonly Row[]>): Promise<Row[]>;
-  graphql<Data>(query: string, variables: object, data: z.ZodType<Data>): Promise<Data>;
+  /** Failures among `tolerated` leave a null in the answer. */
+  graphql<Data>(
+    query: string,
+    variables: object,
+    data: z.ZodType<Data>,
+    tolerated?: readonly RemoteFailure[],
+  ): Promise<Data>;
 }
 
 /** One repository's part of the API. */
@@ -67,10 +73,10 @@ export function createGithubApi({ settings, variables }: Connection<ForgeSetting
       });
       return responses.flatMap((response) => response.as(page));
     },
-    async graphql(query, variables, data) {
+    async graphql(query, variables, data, tolerated = []) {
       const reads = query.startsWith("query");
       const response = await rest({ method: "POST", path: addresses.graphql, json: { query, variables }, reads });
-      throwGraphqlError(response);
+      throwGraphqlError(response, tolerated);
       return response.as(z.object({ data })).data;
     },
   };
@@ -105,11 +111,11 @@ const GRAPHQL_FAILURES: Readonly<Record<string, RemoteFailure>> = {
 };
 
 /** GraphQL fails with status 200. */
-function throwGraphqlError(response: HttpResponse): void {
-  const [error] = response.as(graphqlErrors).errors;
-  if (!error) return;
-  const timedOut = error.message.startsWith("Something went wrong");
-  const failure = GRAPHQL_FAILURES[error.type] ?? (timedOut ? "unavailable" : "rejected");
-  const retryAt = failure === "rate_limited" ? endOfLimit(response) : undefined;
-  throw new RemoteError(failure, `GitHub's GraphQL API answered: ${oneLine(error.message, 300)}`, undefined, retryAt);
+function throwGraphqlError(response: HttpResponse, tolerated: readonly RemoteFailure[]): void {
+  for (const { type, message } of response.as(graphqlErrors).errors) {
+    const failure = GRAPHQL_FAILURES[type] ?? (message.startsWith("Something went wrong") ? "unavailable" : "rejected");
+    if (tolerated.includes(failure)) continue;
+    const retryAt = failure === "rate_limited" ? endOfLimit(response) : undefined;
+    throw new RemoteError(failure, `GitHub's GraphQL API answered: ${oneLine(message, 300)}`, undefined, retryAt);
+  }
 }

@@ -5,13 +5,15 @@ import { splitIssueId, statusLabels } from "../forge-issues.js";
 import { asListed, segmentsBelow } from "../web-address.js";
 import { discussionOf } from "./comments.js";
 import type { Identity } from "./identity.js";
+import { linksOf } from "./issue-links.js";
 import { readIssue } from "./read-issue.js";
 import { addLabel, canWrite, repositoryApi } from "./repository.js";
 import { time } from "./shapes.js";
+import { attachmentsOf } from "./uploads.js";
 
 const listed = z.object({ number: z.number(), updated_at: time, pull_request: z.unknown().optional() });
 
-export function githubIssues(identity: Identity, { name, settings }: Connection<ForgeSettings>): Tracker {
+export function githubIssues(identity: Identity, { name, settings, variables }: Connection<ForgeSettings>): Tracker {
   function place(id: string) {
     const { path, number } = splitIssueId(id);
     return { path, number, api: repositoryApi(identity, path) };
@@ -41,8 +43,17 @@ export function githubIssues(identity: Identity, { name, settings }: Connection<
 
     async read(id) {
       const { api, path, number } = place(id);
-      const issue = await readIssue(api, number, settings.label, await identity.self());
-      return { id, ...issue, repository: { forge: name, path }, acceptanceCriteria: [], links: [], attachments: [] };
+      const { html, isPrivate, ...issue } = await readIssue(api, number, settings.label, await identity.self());
+      // With the token, a public issue could name another repository's private file and have it published.
+      const token = isPrivate ? async () => (await identity.access(api.owner, api.name).grant()).token : undefined;
+      return {
+        id,
+        ...issue,
+        repository: { forge: name, path },
+        acceptanceCriteria: [],
+        links: await linksOf(api, number, issue.body),
+        attachments: attachmentsOf(html, { webUrl: settings.url, variables, token }),
+      };
     },
 
     async waiting() {

@@ -10,7 +10,7 @@ import { ACTOR_FRAGMENT, actor, PAGE_INFO, pageOf, text, time } from "./shapes.j
 /** Only GraphQL tells who edited the body, and it gives the text and its history in one answer. */
 const ISSUE = `query Issue($owner: String!, $name: String!, $number: Int!, $after: String) {
   repository(owner: $owner, name: $name) { issue(number: $number) {
-    url title body state lastEditedAt author { ...actor } editor { ...actor }
+    url title body bodyHTML repository { isPrivate } state lastEditedAt author { ...actor } editor { ...actor }
     labels(first: 100) { nodes { name } }
     assignees(first: 100) { nodes { ...actor } }
     timelineItems(first: 100, after: $after, itemTypes: [LABELED_EVENT, ASSIGNED_EVENT, RENAMED_TITLE_EVENT]) {
@@ -38,6 +38,8 @@ const issue = z.object({
   url: z.string(),
   title: z.string(),
   body: text,
+  bodyHTML: z.string(),
+  repository: z.object({ isPrivate: z.boolean() }),
   state: z.string(),
   lastEditedAt: time.nullable(),
   author: actor,
@@ -50,12 +52,17 @@ const answer = z.object({ repository: z.object({ issue }) }).transform(({ reposi
 type Issue = z.output<typeof issue>;
 type Event = z.output<typeof event>;
 
+interface ReadIssue extends Pick<TrackedTicket, "url" | "title" | "body" | "open" | "author" | "trigger" | "lastEdit"> {
+  readonly html: string;
+  readonly isPrivate: boolean;
+}
+
 export async function readIssue(
   { graphql, owner, name }: RepositoryApi,
   number: number,
   ownLabel: string,
   self: Account,
-): Promise<Pick<TrackedTicket, "url" | "title" | "body" | "open" | "author" | "trigger" | "lastEdit">> {
+): Promise<ReadIssue> {
   const read = (after?: string) => graphql(ISSUE, { owner, name, number, after }, answer);
   const found = await read();
   const events = await collectPages("GitHub", async (after) => (after ? await read(after) : found).timelineItems);
@@ -63,6 +70,8 @@ export async function readIssue(
     url: found.url,
     title: found.title,
     body: found.body,
+    html: found.bodyHTML,
+    isPrivate: found.repository.isPrivate,
     open: found.state === "OPEN",
     author: found.author,
     trigger: triggerOf(found, events, ownLabel, self),

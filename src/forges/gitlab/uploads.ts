@@ -1,8 +1,9 @@
+import { visibleMarkdown } from "../../domain/visible-markdown.js";
 import type { Attachment } from "../../ports/tracker.js";
-import { mediaTypeOf } from "../forge-issues.js";
+import { fileNameIn, mediaTypeOf } from "../forge-issues.js";
 import type { GitlabApi } from "./api.js";
 
-const UPLOAD = /\]\(\/uploads\/([0-9a-f]{32})\/([^\s()/?#]{1,800})\)/g;
+const UPLOAD = /(?:\]\(|\ssrc=["'])(?:\/-\/project\/\d+)?\/uploads\/([0-9a-f]{32})\/([^\s()/?#"']{1,800})(?=[\s)"'])/g;
 const ABSOLUTE_UPLOAD = /\]\((https?:[^\s()[\]]{1,500}?)(?=\/uploads\/[0-9a-f]{32}\/)/g;
 
 /** A webhook makes links to uploads absolute, and the API does not. This gives both the same text. */
@@ -13,7 +14,8 @@ export function withRelativeUploads(description: string, forgeUrl: string): stri
 
 /** GitLab keeps no list of an issue's files: they are the uploads that its description links. */
 export function attachmentsOf(api: GitlabApi, route: string, description: string): Attachment[] {
-  const files = new Map([...description.matchAll(UPLOAD)].map(([, secret, name = ""]) => [secret, name]));
+  const uploads = [...visibleMarkdown(description).matchAll(UPLOAD)];
+  const files = new Map(uploads.map(([, secret, name = ""]) => [secret, fileNameIn(name)]));
   return [...files].map(([secret, name]) => ({
     name,
     mediaType: mediaTypeOf(name),

@@ -114,7 +114,11 @@ describe("Gitea's own ways", () => {
 
     const { links, attachments } = await connect(gitea, people.path).issues.read(id);
     expect(links).toEqual([{ id: `${people.path}#2`, title: "First", relation: "is blocked by" }]);
+    expect((await connect(gitea, people.path).issues.read(`${people.path}#2`)).links).toMatchObject([
+      { id, relation: "blocks" },
+    ]);
     const [log = expect.unreachable()] = attachments;
+    expect(log.createdAt).toBeGreaterThan(0);
     expect([log.mediaType, String(await log.read(7)), await log.read(6)]).toEqual(["text/plain", "a trace", undefined]);
   });
 

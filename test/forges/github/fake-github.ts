@@ -56,7 +56,7 @@ export async function startFakeGithub() {
     const below = /^\/repos\/acme\/shop(\/.*|)$/.exec(path)?.[1];
     if (below === undefined) return NOT_FOUND;
     if (user === USERS.bot) expect(repositories).toEqual(["shop"]);
-    return route(repositoryRoutes(world, user, logsUrl), call, below);
+    return route({ ...repositoryRoutes(world, user, logsUrl), ...world.routes }, call, below);
   }
 
   world.url = await serve((call) => {
@@ -65,6 +65,7 @@ export async function startFakeGithub() {
     if (interruption) return interruption;
     const bearer = call.headers.authorization?.replace("Bearer ", "") ?? "";
     if (call.url.pathname === "/api/graphql") return tokens.has(bearer) ? answerGraphql(world, call) : BAD_CREDENTIALS;
+    if (!call.url.pathname.startsWith("/api/")) return route(world.web, call, call.url.pathname);
     const path = /^\/api\/v3(\/.*)/.exec(call.url.pathname)?.[1] ?? "";
     published.checkRequest(call, path);
     const reply = answerRest(call, path, bearer);

@@ -40,8 +40,15 @@ const threadNode = ({ comments, ...thread }: Issue["threads"][number]) => ({
 
 const issueNode = (world: World, issue: Issue) => ({
   url: `${world.url}/acme/shop/issues/${issue.number}`,
+  number: issue.number,
+  repository: { nameWithOwner: "Acme/Shop", isPrivate: world.isPrivate },
   title: issue.title,
   body: issue.body,
+  bodyHTML: "",
+  subIssues: connection([]),
+  blockedBy: connection([]),
+  blocking: connection([]),
+  ...issue.shown,
   state: issue.closed ? "CLOSED" : "OPEN",
   author: actor(issue.user),
   lastEditedAt: issue.edited?.at,
@@ -60,6 +67,8 @@ const issueNode = (world: World, issue: Issue) => ({
 /** Runs the query on GitHub's published schema, which so checks both the query and the answer. */
 export async function answerGraphql(world: World, { body }: Call): Promise<Reply> {
   const { query, variables } = body as { query: string; variables: Record<string, unknown> };
+  const unknown = world.lacks.find((field) => query.includes(field));
+  if (unknown) return { json: { errors: [{ message: `Field '${unknown}' doesn't exist on type 'Issue'` }] } };
   const find =
     (isPull: boolean) =>
     ({ number }: { number: number }) => {

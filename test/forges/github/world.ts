@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { Routes } from "./loopback.js";
 
 export const USERS = {
   agent: { id: 1, login: "agent" },
@@ -28,6 +29,8 @@ export interface Issue {
   created_at: string;
   closed?: { at: string; by: User; commit?: string };
   edited?: { at: string; by: User };
+  /** Fields of its GraphQL node, such as the rendered body and its relations. */
+  shown?: object;
   labels: Set<string>;
   assignees: User[];
   events: Event[];
@@ -56,6 +59,13 @@ export function createWorld() {
     conflicts: false,
     offersDrafts: true,
     signs: true,
+    isPrivate: true,
+    /** Fields of an issue that this release does not have yet. */
+    lacks: [] as string[],
+    /** Answers on the web host, outside the API. */
+    web: {} as Routes,
+    /** These take the place of the repository's own. */
+    routes: {} as Routes,
     scopes: "repo",
     tokenLifeMs: 3_600_000,
     permissions: {

@@ -188,6 +188,15 @@ describe("GitLab's issues", () => {
     expect((await hintsOf(forge, stage)).at(-1)).toMatchObject({ seen: { title: "Bug", body: ticket.body } });
   });
 
+  it("finds an upload however it is linked, unless the link is hidden", async () => {
+    const { project, forge } = await withMergeRequest();
+    const [a, b, c, d] = [..."abcd"].map((digit) => `/uploads/${digit.repeat(32)}`);
+    const body = `[log](${a}/b%C3%BCg.log "Log") <img src="${b}/b.png"> ![c](/-/project/77${c}/c.png)\n\n<!-- [d](${d}/d.txt) -->`;
+    project.open("issue", writer, "Bug", body);
+    const { attachments } = await forge.issues.read(`${PATH}#1`);
+    expect(attachments.map(({ name }) => name)).toEqual(["büg.log", "b.png", "c.png"]);
+  });
+
   it("does not claim to know the text from a delivery that has rewritten an image's address", async () => {
     const { stage, project, forge } = await withMergeRequest();
     project.label(project.open("issue", outsider, "Bug", "See ![it](docs/a.png)."), writer, "pullwright", true);
