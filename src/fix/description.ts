@@ -3,7 +3,7 @@ import type { Proof } from "../domain/proof.js";
 import type { Run } from "../domain/run.js";
 import { oneLine, plural } from "../domain/text.js";
 import { evidenceMarkdown } from "../proof/markdown.js";
-import { layOut } from "./publishing/template.js";
+import { layOut, type Sections } from "./publishing/template.js";
 
 const SHOWN_FILES = 8;
 const SHOWN_RISKS = 6;
@@ -27,7 +27,27 @@ export interface ChangeFacts {
 
 /** The pull request's text. Cause and change are the model's words; the evidence is the harness's alone. */
 export function describeChange(facts: ChangeFacts): string {
-  const { run, change, cause, files, proof, model } = facts;
+  const { run, model } = facts;
+  const { title, reference } = run.ticket;
+  return [
+    banner(facts),
+    `Ticket: ${prose(title, 160)}${reference ? ` (${prose(reference, 200)})` : ""}`,
+    layOut(sectionsOf(facts), facts.template),
+    `---\nWritten by Pullwright with ${model} in run ${run.id}, for $${run.costUsd.toFixed(2)}. ` +
+      "Cause and Change are the model's account; the harness ran what Evidence reports.",
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** What a reviewer needs most comes first, for a forge that holds only the start of a description. */
+export function digestOf(facts: ChangeFacts): string {
+  const { Evidence, Risks, Change, Cause } = sectionsOf(facts);
+  return [banner(facts), layOut({ Evidence, Risks, Change, Cause })].filter(Boolean).join("\n\n");
+}
+
+function sectionsOf(facts: ChangeFacts): Sections {
+  const { change, cause, files, proof } = facts;
   const risks = [
     ...facts.policyRisks.map((risk) => prose(risk, 600)),
     ...risksOf(change.risks, proof)
@@ -35,22 +55,12 @@ export function describeChange(facts: ChangeFacts): string {
       .map((risk) => prose(risk, 240)),
   ];
   const revised = facts.revisions.length > 0 ? `\n\nRevised: ${prose(facts.revisions.join("; "), 500)}` : "";
-  const sections = {
+  return {
     Cause: prose(cause ?? "The agent gave none.", 700),
     Change: `${prose(change.summary, 900)}${revised}\n\n${fileList(files)}`,
     Evidence: evidenceMarkdown(proof).trim(),
     Risks: risks.map((risk) => `- ${risk}`).join("\n") || "None that the agent, policy or the proof found.",
   };
-  const { title, reference } = run.ticket;
-  return [
-    banner(facts),
-    `Ticket: ${prose(title, 160)}${reference ? ` (${prose(reference, 200)})` : ""}`,
-    layOut(sections, facts.template),
-    `---\nWritten by Pullwright with ${model} in run ${run.id}, for $${run.costUsd.toFixed(2)}. ` +
-      "Cause and Change are the model's account; the harness ran what Evidence reports.",
-  ]
-    .filter(Boolean)
-    .join("\n\n");
 }
 
 /** What the proof leaves open, then what the agent itself named. */

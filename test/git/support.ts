@@ -78,18 +78,27 @@ export async function listen(listener: RequestListener) {
 
 /** Serves a bare repository with git's own HTTP backend, and returns its address without a scheme. */
 export async function serve(bare: string, login?: string) {
+  const backend = gitBackend(bare);
   const host = await listen((request, response) => {
     if (login && request.headers.authorization !== `Basic ${btoa(login)}`) {
       response.writeHead(401, { "www-authenticate": 'Basic realm="git"' }).end();
       return;
     }
+    backend(request, response);
+  });
+  return `${host}/project.git`;
+}
+
+/** Answers git's requests, at whatever path. `onAnswer` is called before the client hears of a push. */
+export function gitBackend(bare: string, onAnswer = () => {}): RequestListener {
+  return (request, response) => {
     const url = new URL(request.url ?? "", "http://localhost");
     const env = {
       PATH: process.env.PATH,
       GIT_PROJECT_ROOT: bare,
       GIT_HTTP_EXPORT_ALL: "1",
       GIT_PROTOCOL: request.headers["git-protocol"]?.toString(),
-      PATH_INFO: url.pathname.replace("/project.git", ""),
+      PATH_INFO: url.pathname.replace(/^.*(?=\/info\/refs$|\/git-\w+-pack$)/, ""),
       QUERY_STRING: url.search.slice(1),
       REQUEST_METHOD: request.method,
       CONTENT_TYPE: request.headers["content-type"],
@@ -101,11 +110,11 @@ export async function serve(bare: string, login?: string) {
     const chunks: Buffer[] = [];
     backend.stdout.on("data", (chunk: Buffer) => chunks.push(chunk));
     backend.on("close", () => {
+      onAnswer();
       const reply = Buffer.concat(chunks);
       const split = reply.indexOf("\r\n\r\n");
       const type = /content-type: (.*)/i.exec(reply.toString("latin1", 0, split))?.[1] ?? "text/plain";
       response.writeHead(200, { "content-type": type }).end(reply.subarray(split + 4));
     });
-  });
-  return `${host}/project.git`;
+  };
 }

@@ -12,25 +12,17 @@ import { SHELL_PROJECT } from "./shell-project.js";
 
 type Call = ReturnType<typeof call>;
 
-/** Served runs on a real Gitea, driven by hand in this process. */
-export async function servedScene(gitea: Gitea, { files = {}, settings = {} } = {}) {
-  const repository = await gitea.createRepository({ ...SHELL_PROJECT, ...files }, { isPrivate: true });
+/** Served runs, driven by hand in this process. */
+export async function servedRuns(settings: object, connection: Record<string, string>) {
   const queued: Call[] = [];
   const model = await startFakeAnthropic(() => (queued.length > 0 ? { calls: queued.splice(0, 1) } : { status: 400 }));
   const home = temporaryFolder();
   writeFiles(home, { "config.yml": JSON.stringify(settings) });
-  const variables = {
-    ...process.env,
-    ...model.variables,
-    PULLWRIGHT_HOME: home,
-    GITEA_URL: gitea.url,
-    GITEA_TOKEN: gitea.users.bot.token,
-  };
+  const variables = { ...process.env, ...model.variables, PULLWRIGHT_HOME: home, ...connection };
   const services = await composeServices({ variables });
   onTestFinished(async () => void (await Promise.all([model.close(), services.close()])));
 
-  async function start(issue: number, { again = false } = {}) {
-    const ticket = `${gitea.url}/${repository.path}/issues/${issue}`;
+  async function start(ticket: string, { again = false } = {}) {
     const { run } = await findOrCreateFix(
       services,
       await orderFor(services, { ticket, requestedBy: "writer", served: true, again }),
@@ -48,15 +40,24 @@ export async function servedScene(gitea: Gitea, { files = {}, settings = {} } = 
     };
   }
 
-  const issue = await repository.openIssue({ title: "add subtracts", body: TICKET });
   return {
-    repository,
     model,
     variables,
     home,
-    issue,
     start,
     lastMessage: () =>
       model.requests.findLast(({ lastText }) => /Your files are now|has moved on/.test(lastText))?.lastText,
+  };
+}
+
+/** The same, with a repository and an issue on a real Gitea. */
+export async function servedScene(gitea: Gitea, { files = {}, settings = {} } = {}) {
+  const repository = await gitea.createRepository({ ...SHELL_PROJECT, ...files }, { isPrivate: true });
+  const runs = await servedRuns(settings, { GITEA_URL: gitea.url, GITEA_TOKEN: gitea.users.bot.token });
+  return {
+    ...runs,
+    repository,
+    issue: await repository.openIssue({ title: "add subtracts", body: TICKET }),
+    start: (issue: number, options = {}) => runs.start(`${gitea.url}/${repository.path}/issues/${issue}`, options),
   };
 }

@@ -6,13 +6,14 @@ import type { PullRequest } from "../../domain/run.js";
 import { oneLine } from "../../domain/text.js";
 import type { FixContext } from "../context.js";
 import type { ForgeLink } from "../forge-link.js";
+import { keepWholeText, shortened } from "./long-description.js";
 
 /** Finds the branch's pull request or opens it, then labels it and sets the proof's status. Safe to repeat. */
 export async function publishOnForge(
   context: FixContext,
   forge: ForgeLink,
   wanted: PullRequest,
-  { commit, proof }: { readonly commit: string; readonly proof: Proof },
+  { commit, proof, digest }: { readonly commit: string; readonly proof: Proof; readonly digest: string },
 ): Promise<PullRequest> {
   const { id, request } = context.held.run;
   const { repository, ticketLine } = forge;
@@ -23,14 +24,16 @@ export async function publishOnForge(
     body: [ticketLine, inert(wanted.body)].filter(Boolean).join("\n\n"),
     marker: `ticket:${keyOf(request.tracked?.id ?? id).slice(0, 16)}`,
   };
+  const fitting = repository.holdsWhole?.(text) === false ? shortened(forge, text, inert(digest)) : text;
   // One that a person closed before its opening was recorded is still this run's one pull request.
   const found = (await repository.findPullRequests(branch)).find(
     ({ state, headCommit }) => state === "open" || headCommit === commit,
   );
   const draft = request.served === true || request.draft === true;
-  const pullRequest = found ?? (await repository.createPullRequest({ ...text, branch, base, draft }));
+  const pullRequest = found ?? (await repository.createPullRequest({ ...fitting, branch, base, draft }));
   const { number, url } = pullRequest;
-  if (found?.state === "open") await repository.updatePullRequest(number, text);
+  if (found?.state === "open") await repository.updatePullRequest(number, fitting);
+  if (repository.holdsWhole) await keepWholeText(forge, number, text.body, fitting !== text);
 
   await repository.addLabel(number, (await context.settings()).delivery.label);
   await repository.setProofStatus(commit, {

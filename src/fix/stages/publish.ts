@@ -3,7 +3,7 @@ import type { Proof } from "../../domain/proof.js";
 import type { PullRequest } from "../../domain/run.js";
 import { approvals } from "../approvals.js";
 import type { FixContext } from "../context.js";
-import { describeChange } from "../description.js";
+import { describeChange, digestOf } from "../description.js";
 import { block, handBack } from "../endings.js";
 import { endingOf } from "../follow/outcome.js";
 import { modelOf } from "../history.js";
@@ -63,9 +63,11 @@ async function push(context: FixContext, { branch, replaces }: EntryOf<"push_int
 async function open(context: FixContext, { branch }: EntryOf<"push_intended">, proof: Proof): Promise<JournalEvent[]> {
   const { run } = context.held;
   const forge = await context.forge();
-  const wanted = await wording(context, branch.name, proof);
+  // A commit that the forge signed has the proven tree, and is the only one that a reviewer can fetch.
+  const shown = { ...proof, head: { ...proof.head, commit: branch.commit } };
+  const { digest, ...wanted } = await wording(context, branch.name, shown);
   const pullRequest = forge
-    ? await publishOnForge(context, forge, wanted, { commit: branch.commit, proof })
+    ? await publishOnForge(context, forge, wanted, { commit: branch.commit, proof, digest })
     : await context.parts.publisher.publish(run.id, wanted);
   return [
     ...(await context.agent()).reply(`The proof's verdict is ${proof.verdict}. The change is published.`, "success"),
@@ -77,7 +79,7 @@ async function open(context: FixContext, { branch }: EntryOf<"push_intended">, p
 }
 
 /** The first pushed change gives the title, cause and summary. Later ones are listed, and the evidence is the latest. */
-async function wording(context: FixContext, branch: string, proof: Proof): Promise<PullRequest> {
+async function wording(context: FixContext, branch: string, proof: Proof): Promise<PullRequest & { digest: string }> {
   const { run, entries } = context.held;
   const { baseRef, baseCommit, tree } = await context.base();
   const pushes = entriesOf(entries, "branch_pushed").filter(
@@ -86,7 +88,7 @@ async function wording(context: FixContext, branch: string, proof: Proof): Promi
   const changes = pushes.flatMap(({ seq }) => lastEntry(entries.slice(0, seq), "change_committed") ?? []);
   const [first, ...revisions] = changes;
   if (!first) throw new Error("Nothing has been pushed.");
-  const body = describeChange({
+  const facts = {
     run,
     change: { summary: first.summary, risks: [...new Set(changes.flatMap(({ risks }) => risks))] },
     revisions: revisions.map(({ title }) => title),
@@ -97,7 +99,8 @@ async function wording(context: FixContext, branch: string, proof: Proof): Promi
     approvedBy: approvals(entries).get(flaggedSubject(proof)),
     policyRisks: policyRisks(entries),
     template: run.request.forge && (await pullRequestTemplate(tree)),
-  });
+  };
   const draft = lastEntry(entries, "pull_request_published")?.pullRequest.draft ?? run.request.draft;
-  return { title: placeholdersOf(run, first, "").title, body, branch, base: baseRef, draft };
+  const { title } = placeholdersOf(run, first, "");
+  return { title, body: describeChange(facts), digest: digestOf(facts), branch, base: baseRef, draft };
 }
