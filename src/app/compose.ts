@@ -12,6 +12,7 @@ import type { Host } from "../ports/host.js";
 import type { ModelGateway } from "../ports/model.js";
 import { openSqliteStore } from "../store/sqlite.js";
 import { composeConnections } from "./compose-connections.js";
+import { composeEmbedders } from "./compose-embedders.js";
 import { EXAMPLE_RECORDING, REPLAY_MODEL } from "./example.js";
 import type { Sandboxed, Services } from "./services.js";
 import { loadOperatorSettings, openStateFolder } from "./state-folder.js";
@@ -44,6 +45,7 @@ export async function composeServices({ variables, configFile }: Surroundings): 
     publisher: redactedPublisher(createLocalPublisher(home), redactor),
     defaultModel: async () => (await import("../models/default-model.js")).defaultModel(variables),
     modelsFor: async (settings) => redactedModels(await composeModels(settings, host), redactor),
+    embedderFor: composeEmbedders({ home, variables, cache: store.cache, redactor }),
     diagnoseModels: async ({ models }) =>
       (await import("../models/diagnose.js")).diagnoseModels({ settings: models, variables }),
     sandboxedFor(settings, base) {

@@ -7,6 +7,7 @@ import { createFixWorkflow } from "../fix/workflow.js";
 import { redactedForge, redactedJournal } from "../policy/redacted-ports.js";
 import type { Tree } from "../ports/git.js";
 import type { Advance } from "../ports/workflow.js";
+import { earlierTickets } from "./earlier-tickets.js";
 import { settingsAt } from "./repository-settings.js";
 import type { Services } from "./services.js";
 import { openRepository } from "./with-repository.js";
@@ -46,6 +47,8 @@ export async function driveFix(
     forgeFor: ({ request }) => forgeLink(services, request),
     neighboursOf: (run) => neighboursOf(services, run),
     modelsFor: services.modelsFor,
+    embedderFor: services.embedderFor,
+    earlierTickets: ({ request }) => earlierTickets(services, request.repo),
     settingsFor: ({ request }, base) =>
       fixSettings(
         services,

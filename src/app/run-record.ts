@@ -7,6 +7,7 @@ import type { Review } from "../domain/review.js";
 import type { FinalStatus, HandBack, Outcome, PullRequest, Run, Stage } from "../domain/run.js";
 import { spendOf } from "../domain/spend.js";
 import type { Ticket } from "../domain/ticket.js";
+import type { RankedFile, RelatedItem } from "../domain/working-set.js";
 import { risksOf } from "../fix/description.js";
 import { policyRisks } from "../fix/review.js";
 import { findRun } from "./find-run.js";
@@ -28,6 +29,9 @@ export interface RunRecord {
     readonly toolsAllowed: readonly string[];
     readonly approvalRequiredFor: readonly string[];
   };
+  /** The files that the agent was told to look at first, and why. */
+  readonly workingSet: readonly RankedFile[];
+  readonly related: readonly RelatedItem[];
   readonly activity: readonly Activity[];
   readonly verification: readonly Verification[];
   readonly status: Run["status"];
@@ -64,6 +68,8 @@ export async function runRecord(services: Services, id: string): Promise<RunReco
     workspaceId: workspace?.id ?? null,
     task: { ...task, reference: task.reference ?? null, allowedPaths, forbiddenPaths },
     session: sessionOf(entries),
+    workingSet: lastEntry(entries, "working_set_chosen")?.workingSet.files ?? [],
+    related: lastEntry(entries, "working_set_chosen")?.workingSet.related ?? [],
     activity: entries.flatMap(activityOf),
     verification: proof?.verification ?? [],
     status: run.status,

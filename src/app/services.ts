@@ -3,6 +3,7 @@ import type { SettingsLayer } from "../config/settings-files.js";
 import type { Diagnosis } from "../domain/diagnosis.js";
 import type { Redactor } from "../policy/redaction.js";
 import type { Connections } from "../ports/connections.js";
+import type { Embedder } from "../ports/embedder.js";
 import type { Git, Tree } from "../ports/git.js";
 import type { Host } from "../ports/host.js";
 import type { ModelGateway } from "../ports/model.js";
@@ -34,6 +35,7 @@ export interface Services {
   /** The model that a provider's key in the environment stands for. */
   defaultModel(): Promise<string | undefined>;
   modelsFor(settings: Settings): Promise<ModelGateway>;
+  embedderFor(settings: Settings): Embedder | undefined;
   diagnoseModels(settings: Settings): Promise<readonly Diagnosis[]>;
   /** `base` lets a container sandbox take the repository's own image. */
   sandboxedFor(settings: Settings, base?: Tree): Promise<Sandboxed>;

@@ -23,6 +23,7 @@ export function createProgram(): Command {
     .showHelpAfterError("Add --help for the usage.")
     .exitOverride();
   addWorkCommands(program);
+  addSearchCommand(program);
   addRunsCommands(program.command("runs").description("list, inspect and steer runs"));
   addPolicyCommands(program.command("policy").description("see what the policy would decide"));
   addServeCommand(program);
@@ -34,6 +35,20 @@ export function createProgram(): Command {
 function refuseStrayServer(program: Command, command: Command): void {
   if (program.getOptionValueSource("server") !== "cli" || ["run", "runs"].includes(command.name())) return;
   program.error(`error: ${command.name()} works on this machine only. --server is for run and runs.`);
+}
+
+function addSearchCommand(program: Command): void {
+  program
+    .command("search")
+    .description("rank the files that a ticket or a few words are about, and say why")
+    .showHelpAfterError("A sentence goes in quotes, and after -- if it starts with a dash. Add --help for the usage.")
+    .argument("<text>", "a ticket, a sentence or a name, or - for standard input")
+    .addOption(repoOption())
+    .option("--rev <ref>", "the commit to search (default: HEAD, with uncommitted edits)")
+    .option("--limit <n>", "how many files", wholeNumber, 10)
+    .action(async (text, _, command) =>
+      (await import("./commands/search.js")).searchFiles(text, command.optsWithGlobals()),
+    );
 }
 
 function addServeCommand(program: Command): void {

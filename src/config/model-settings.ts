@@ -29,6 +29,11 @@ const override = z.strictObject({
 export const modelSettings = z.strictObject({
   strong: z.array(z.string()).default([]).describe("provider/name for the agent; later ones are fallbacks."),
   small: z.array(z.string()).default([]).describe("provider/name for triage; later ones are fallbacks."),
+  embeddings: z
+    .string()
+    .regex(/^[\w.-]+\/\S+$/, "Write it as provider/name, such as local/Xenova/all-MiniLM-L6-v2")
+    .optional()
+    .describe("provider/name, or local/NAME, of a model that reorders a search's best files by meaning."),
   approved: z.array(z.string().min(1)).optional().describe("Globs. When set, no other model is used."),
   timeoutSeconds: z.number().positive().max(86_400).default(600).describe("The longest silence from a provider."),
   retrySeconds: z.number().nonnegative().max(86_400).default(30).describe("The most that a request waits to retry."),

@@ -11,6 +11,7 @@ import type {
   Stage,
   WorkspaceRecord,
 } from "./run.js";
+import type { WorkingSet } from "./working-set.js";
 
 /** The part of a journal that the engine and the workflows write. */
 export type RunEvent =
@@ -30,6 +31,7 @@ export type RunEvent =
       readonly findings?: number;
     }
   | { readonly type: "modules_checked"; readonly modules: readonly ModuleReadiness[] }
+  | { readonly type: "working_set_chosen"; readonly workingSet: WorkingSet }
   | { readonly type: "checkpoint_saved"; readonly changes: readonly StoredChange[] }
   | {
       readonly type: "change_committed";

@@ -2,12 +2,15 @@ import { type Agent, createAgent } from "../agent/agent.js";
 import { FIX_SYSTEM_PROMPT, fixOpening } from "../agent/fix-prompt.js";
 import { createFixTools } from "../agent/fix-tools.js";
 import { impactedTests } from "../codebase/impacted-tests.js";
+import type { EarlierTicket } from "../codebase/ranking/related.js";
 import type { Settings } from "../config/settings.js";
+import { lastEntry } from "../domain/journal.js";
 import { lazy } from "../domain/lazy.js";
 import type { Run, WorkspaceRecord } from "../domain/run.js";
 import { toolchainCommandsOf } from "../policy/commands/ecosystems.js";
 import { createFolderCommandPolicy } from "../policy/commands/folder-commands.js";
 import type { ResultCache } from "../ports/cache.js";
+import type { Embedder } from "../ports/embedder.js";
 import type { Repository, Tree } from "../ports/git.js";
 import type { ModelGateway } from "../ports/model.js";
 import type { Publisher } from "../ports/publisher.js";
@@ -16,7 +19,7 @@ import type { HeldRun } from "../ports/workflow.js";
 import { createProver, type Prover } from "../proof/prover.js";
 import type { Project, ProjectNotice, Projects, Workbench } from "../toolchains/project.js";
 import { recordPolicy } from "./applied-policy.js";
-import { checkpointEvents, checkpointedChanges } from "./checkpoints.js";
+import { checkpointEvents, checkpointedChanges, restoreCommits } from "./checkpoints.js";
 import { DependencyGate } from "./dependency-gate.js";
 import type { ForgeLink } from "./forge-link.js";
 import { createGate } from "./gate.js";
@@ -34,6 +37,8 @@ export interface FixParts {
   settingsFor(run: Run, base: Tree): Promise<Settings>;
   projectsFor(settings: Settings, base: Tree): Promise<Projects>;
   modelsFor(settings: Settings): Promise<ModelGateway>;
+  embedderFor(settings: Settings): Embedder | undefined;
+  earlierTickets(run: Run): Promise<readonly EarlierTicket[]>;
 }
 
 /** Everything that follows from the pinned base commit. */
@@ -68,6 +73,7 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
   const repository = lazy(async () => {
     const opened = await parts.openRepository(held.run);
     closers.push(() => opened.close());
+    await restoreCommits(opened, held.entries);
     return opened;
   });
 
@@ -158,7 +164,10 @@ async function assembleAgent(
     },
     budget,
     system: FIX_SYSTEM_PROMPT,
-    opening: () => fixOpening({ ticket: answeredTicket(held), tree, project }),
+    opening() {
+      const workingSet = lastEntry(held.entries, "working_set_chosen")?.workingSet;
+      return fixOpening({ ticket: answeredTicket(held), tree, project, workingSet });
+    },
     images: lazy(() =>
       Promise.all(
         (held.run.ticket.images ?? []).map(async ({ mediaType, blob }) => ({

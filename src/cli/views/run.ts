@@ -4,6 +4,7 @@ import { oneLine } from "../../domain/text.js";
 import { markOf } from "../run-progress.js";
 import { dollars, duration, indent, printable, type Style } from "../terminal.js";
 import { proofView } from "./proof.js";
+import { rankedFilesView, relatedView } from "./working-set.js";
 
 export interface RunHeading extends Pick<Run, "id" | "status" | "finalStatus"> {
   readonly ticket: { readonly title: string };
@@ -76,7 +77,10 @@ export function detailView(record: RunRecord, style: Style): string {
   const activity = record.activity.map(
     (item) => `  ${markOf(item, style)} ${item.kind.padEnd(8)}${oneLine(printable(item.target), 100)}`,
   );
+  const { workingSet, related } = record;
   return [
+    ...(workingSet.length > 0 ? [`${style.bold("Working set")}\n${rankedFilesView(workingSet, style)}`] : []),
+    ...(related.length > 0 ? [`${style.bold("Related")}\n${relatedView(related, style)}`] : []),
     ...(activity.length > 0 ? [`${style.bold("Activity")}\n${activity.join("\n")}`] : []),
     ...section("Warnings", record.warnings, style),
     ...section("Risks", record.risks, style),

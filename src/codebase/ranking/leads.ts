@@ -25,6 +25,7 @@ export interface Leads {
   /** Files of the kinds that are not wanted. */
   readonly others: readonly ScoredPath[];
   readonly tests: readonly ScoredPath[];
+  readonly docs: readonly ScoredPath[];
   readonly located: readonly Located[];
   readonly commits: readonly PastCommit[];
   readonly similar: readonly SimilarCommit[];
@@ -65,6 +66,7 @@ export async function findLeads({ files, history }: Codebase, query: Query, scan
     byCommits: bestFirst(voted.filter(({ path }) => accept(path) && files.file(path))),
     others: others.filter(({ path }) => !accept(path)),
     tests,
+    docs: others.filter(({ path }) => kindOf(path) === "docs"),
     located: query.places.flatMap((place) => {
       const paths = named.get(hashOfName(place.segments.at(-1)?.replace(/\..*/, "") ?? "")) ?? [];
       return resolvePlace(place, paths).map((found) => ({ ...found, place }));

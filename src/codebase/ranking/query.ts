@@ -1,7 +1,8 @@
 import { clipMiddle, head } from "../../domain/text.js";
 import type { LexicalView } from "../index/lexical-view.js";
+import { termsOf } from "../index/terms.js";
 import { type Place, placesIn } from "./places.js";
-import { isFiller, keyOfName, stemOf, wordsOf } from "./words.js";
+import { isFiller, isUnspaced, keyOfName, stemOf, wordsOf } from "./words.js";
 
 /** How often a text holds something, by where. */
 export interface Mentions {
@@ -65,6 +66,8 @@ export function readQuery(text: string, files: Pick<LexicalView, "fileCount" | "
       const where = index === 0 ? "title" : fenced || CODE_LINE.test(line) ? "code" : "prose";
       countTerms(terms, line, where);
       countNames(names, line, where);
+      const pairs = /[^\0-\x7f]/.test(line) ? termsOf(line).filter((term) => isUnspaced(term.charCodeAt(0))) : [];
+      for (const pair of pairs) countNames(names, pair, where);
     }
   }
 

@@ -1,5 +1,3 @@
-const WORD = /\p{Lu}+(?!\p{Ll})|\p{Lu}?[\p{Ll}\p{Lo}\p{Lm}]+|\d+/gu;
-
 /** English, and the words that tickets of every project share. */
 const FILLER: ReadonlySet<string> = new Set(
   `a about above actual actually additional after again also although always am an and another any anything are as at
@@ -16,9 +14,15 @@ const FILLER: ReadonlySet<string> = new Set(
 
 export const isFiller = (word: string): boolean => word.length < 2 || FILLER.has(word) || /^\d+$/.test(word);
 
-/** In lower case, with identifiers taken apart: `parseHTTPDate2` gives `parse`, `http`, `date` and `2`. */
+/** In lower case, with identifiers taken apart as the index does: `parseHTTPDate2` gives `parse`, `http` and `date2`. */
 export function wordsOf(text: string): string[] {
-  return text.match(WORD)?.map((word) => word.toLowerCase()) ?? [];
+  const words: string[] = [];
+  for (let start = 0; start < text.length; ) {
+    const end = wordEnd(text, start);
+    if (end > start) words.push(text.slice(start, end).toLowerCase());
+    start = Math.max(end, start + 1);
+  }
+  return words;
 }
 
 /** The same for `get_item`, `getItem` and `get-item`. */
@@ -32,20 +36,24 @@ export function stemOf(word: string): string {
   return plain.replace(/(?<=...)e$|(?<=..([^aeiou]))\1$/, "");
 }
 
-const isLower = (code: number): boolean => (code >= 97 && code <= 122) || code > 127;
+/** Beyond ASCII, the blocks that are mostly letters count as lower case. */
+const isLower = (code: number): boolean =>
+  (code >= 97 && code <= 122) || (code >= 0xc0 && (code < 0x2000 || (code >= 0xac00 && code < 0xd800)));
 const isUpper = (code: number): boolean => code >= 65 && code <= 90;
 const isDigit = (code: number): boolean => code >= 48 && code <= 57;
+/** Chinese and Japanese put no space between words. */
+export const isUnspaced = (code: number): boolean => code >= 0x3040 && code < 0xa000;
 
-/** Where the word that starts at `start` ends, or `start` if none does. Agrees with `wordsOf` on ASCII. */
+/** Where the word that starts at `start` ends, or `start` if none does. */
 export function wordEnd(text: string, start: number): number {
+  const { length } = text;
   let end = start;
-  if (isDigit(text.charCodeAt(end))) {
-    while (isDigit(text.charCodeAt(end))) end++;
-    return end;
+  while (end < length && isUpper(text.charCodeAt(end))) end++;
+  if (end - start > 1 && end < length && isLower(text.charCodeAt(end))) return end - 1;
+  for (; end < length; end++) {
+    const code = text.charCodeAt(end);
+    if (!isLower(code) && !isDigit(code)) return end === start && isUnspaced(code) ? end + 1 : end;
   }
-  while (isUpper(text.charCodeAt(end))) end++;
-  if (end - start > 1 && isLower(text.charCodeAt(end))) return end - 1;
-  while (isLower(text.charCodeAt(end))) end++;
   return end;
 }
 

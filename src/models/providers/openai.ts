@@ -18,6 +18,7 @@ export const openai: Provider = (name, variables) => {
   return {
     url,
     priceList: "openai",
+    compatible: { apiKey },
     async connect(fetch) {
       const address = { baseURL: url, apiKey, fetch };
       return url === OPENAI_URL ? [await responsesApi(name, address)] : eitherApi(name, address);
@@ -33,6 +34,7 @@ export const azure: Provider = (deployment, variables) => {
   return {
     url,
     priceList: "azure",
+    compatible: { apiKey, headers: { "api-key": apiKey } },
     async connect(fetch) {
       const address = { baseURL: url, apiKey, headers: { "api-key": apiKey }, fetch };
       return [await responsesApi(deployment, address), await chatApi(deployment, address)];
@@ -48,6 +50,7 @@ export const ollama: Provider = (name, variables) => {
   const window = Number(variables.optional("OLLAMA_CONTEXT_LENGTH"));
   return {
     url,
+    compatible: {},
     free: !/[:-]cloud$/.test(name),
     contextTokens: Number.isInteger(window) && window > 0 ? window : undefined,
     connect: async (fetch) => [await chatApi(name, { baseURL: url, fetch })],
@@ -68,6 +71,7 @@ export function compatibleServer(serverName: string, server: ModelSettings["serv
     return {
       url,
       free: server.free,
+      compatible: { apiKey, headers },
       connect: async (fetch) => [await chatApi(name, { baseURL: url, apiKey, headers, fetch })],
     };
   };

@@ -18,6 +18,8 @@ export interface Endpoint {
   readonly free?: boolean;
   /** The window that the server is known to run with. */
   readonly contextTokens?: number;
+  /** Present where the server speaks OpenAI's API, and so may give embeddings. */
+  readonly compatible?: { readonly apiKey?: string; readonly headers?: Record<string, string> };
   /** Loads the provider's package. Gives the APIs that the server may have, the likeliest first. */
   connect(fetch: typeof globalThis.fetch): Promise<readonly [Api, ...Api[]]>;
 }

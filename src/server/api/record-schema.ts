@@ -73,6 +73,10 @@ export const runRecordSchema = z
     verification: list(verificationSchema),
     reason: text.nullable(),
     handBack: z.object({ cause: text, tried: texts, questions: texts }).nullable(),
+    workingSet: list(z.object({ path: text, score: z.number(), why: text })),
+    related: list(
+      z.object({ kind: z.enum(["doc", "commit", "pull_request", "ticket"]), reference: text, title: text }),
+    ),
     risks: texts,
     warnings: texts,
     proof: proof.nullable(),

@@ -1,14 +1,24 @@
 import { lineAt } from "../../line-window.js";
-import { stressOf } from "../query.js";
-import type { Passage } from "../reading.js";
+import { type Query, stressOf } from "../query.js";
+import type { Passage, Reading } from "../reading.js";
 import { greatest, relative, type Signal, saturated, sum } from "./signal.js";
 
 const USUAL_LENGTH = 1200;
 
-export function passageScore({ counts, length }: Passage, worth: readonly number[]): number {
+function passageScore({ counts, length }: Passage, worth: readonly number[]): number {
   let score = 0;
   for (const [term, count] of counts) score += (worth[term] ?? 0) * saturated(count, length / USUAL_LENGTH, 0.5);
   return score;
+}
+
+/** Those that share most with the query come first. */
+export function closestPassages({ passages }: Reading, { terms }: Query): Passage[] {
+  const worth = terms.map((term) => stressOf(term) * term.rarity);
+  return passages
+    .map((passage) => ({ passage, score: passageScore(passage, worth) }))
+    .filter(({ score }) => score > 0)
+    .sort((first, second) => second.score - first.score)
+    .map(({ passage }) => passage);
 }
 
 /** The ticket's words close together, in one function. */
