@@ -1,11 +1,15 @@
 import { resolveSettings } from "../config/settings-files.js";
+import { neededMirrors } from "./needed-mirrors.js";
 import type { Services } from "./services.js";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 
-/** Removes what can be made again: leftover workspaces, and unused checkouts, environments and stored results. */
+/** Removes what can be made again: leftover workspaces, and unused mirrors, checkouts, environments, indexes and results. */
 export async function clean(services: Services, olderThanDays: number): Promise<{ readonly removed: number }> {
   const { workspaces } = await services.sandboxedFor(resolveSettings({ operator: services.operator }));
   await services.store.cache.forgetBefore(Date.now() - olderThanDays * DAY_MS);
-  return workspaces.clean(olderThanDays * DAY_MS);
+  const mirrors = await services.git.clean(olderThanDays * DAY_MS, await neededMirrors(services.store.runs));
+  const { removed } = await workspaces.clean(olderThanDays * DAY_MS);
+  const indexes = await (await services.codebases()).clean(olderThanDays * DAY_MS);
+  return { removed: removed + mirrors + indexes.removed };
 }

@@ -1,4 +1,5 @@
 import { join, resolve } from "node:path";
+import type { Codebases } from "../codebase/codebase.js";
 import type { Settings } from "../config/settings.js";
 import { keyOf } from "../domain/digest.js";
 import { createLocalPublisher } from "../forges/local-publisher.js";
@@ -32,6 +33,7 @@ export async function composeServices({ variables, configFile }: Surroundings): 
   const redactor = createRedactor(variables);
   const store = redactedStore(await openSqliteStore(join(home, "pullwright.db")), redactor);
   const sandboxes = new Map<string, Promise<Sandboxed>>();
+  let codebases: Promise<Codebases> | undefined;
 
   return {
     home,
@@ -57,7 +59,14 @@ export async function composeServices({ variables, configFile }: Surroundings): 
       return sandboxed;
     },
     diagnoseSandbox: async (sandbox) => (await import("../sandbox/conformance.js")).checkConformance(sandbox),
-    close: () => store.close(),
+    codebases() {
+      codebases ??= import("../codebase/codebases.js").then((module) => module.createCodebases({ folder: home }));
+      return codebases;
+    },
+    async close() {
+      await (await codebases)?.close();
+      await store.close();
+    },
   };
 }
 

@@ -1,3 +1,4 @@
+import type { Codebases } from "../codebase/codebase.js";
 import type { Settings } from "../config/settings.js";
 import type { SettingsLayer } from "../config/settings-files.js";
 import type { Diagnosis } from "../domain/diagnosis.js";
@@ -40,5 +41,7 @@ export interface Services {
   /** `base` lets a container sandbox take the repository's own image. */
   sandboxedFor(settings: Settings, base?: Tree): Promise<Sandboxed>;
   diagnoseSandbox(sandbox: Sandbox): Promise<readonly Diagnosis[]>;
+  /** The indexes, which all of the process's runs share. */
+  codebases(): Promise<Codebases>;
   close(): Promise<void>;
 }

@@ -93,6 +93,14 @@ function addWorkCommands(program: Command): void {
     .option("--markdown-file <file>", "also write the proof to a file, as Markdown")
     .action(async (_, command) => (await import("./commands/verify.js")).verifyChange(command.optsWithGlobals()));
 
+  program
+    .command("index")
+    .description("build or update a repository's index ahead of its first search or run")
+    .addOption(repoOption())
+    .option("--rev <ref>", "the commit to index (default: HEAD)")
+    .option("--no-symbols", "index only the words; a file is then parsed when first asked about")
+    .action(async (_, command) => (await import("./commands/index-repository.js")).runIndex(command.optsWithGlobals()));
+
   withModelOptions(program.command("demo"))
     .description("fix a bug in a bundled example; with no provider key, replay a recorded conversation")
     .action(async (_, command) => (await run()).runDemo(command.optsWithGlobals()));

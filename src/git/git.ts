@@ -6,7 +6,11 @@ import { Turns } from "../domain/turns.js";
 import type { Git, GitAuthorization, Identity, Repository } from "../ports/git.js";
 import type { Host } from "../ports/host.js";
 import { ancestors, blame, describeCommits } from "./ancestry.js";
+import { changedFiles, readBlobs } from "./bulk.js";
 import { checkOut } from "./checkout.js";
+import { layerOver } from "./checkout-layer.js";
+import { Listings } from "./listing.js";
+import { removeUnusedMirrors } from "./unused-mirrors.js";
 import { writeCommit } from "./commit.js";
 import { userGit } from "./contexts.js";
 import { diffEntries, diffText, rawChanges, withContent } from "./diff.js";
@@ -40,11 +44,12 @@ export function createGit({ folder, host, deadlineMs = DEFAULT_DEADLINE_MS }: Gi
   const homeOf = (location: string) => join(resolve(folder), idOf(location));
   // Runs that start together then copy a history once between them.
   const pins = new Map<string, Turns>();
+  const listings = new Listings();
 
   function repositoryOf(location: string, mirror: Mirror, source: Source): Repository {
     const turns = pins.get(location) ?? new Turns();
     pins.set(location, turns);
-    return createRepository(location, mirror, source, turns);
+    return createRepository(location, mirror, source, turns, listings);
   }
 
   async function openLocal(path: string): Promise<Repository> {
@@ -66,6 +71,10 @@ export function createGit({ folder, host, deadlineMs = DEFAULT_DEADLINE_MS }: Gi
       if (/^file:\/\/(localhost)?\//.test(location)) return openLocal(fileURLToPath(location));
       return isRemote(location) && !existsSync(location) ? openRemote(location, authorization) : openLocal(location);
     },
+    clean(unusedForMs, kept) {
+      const urls = kept.filter(isRemote).map((location) => parseRemoteAddress(location).url);
+      return removeUnusedMirrors(resolve(folder), unusedForMs, new Set([...kept, ...urls].map(idOf)));
+    },
   };
 }
 
@@ -74,7 +83,7 @@ function idOf(location: string): string {
   return `${name || "repository"}-${keyOf(location).slice(0, 16)}`;
 }
 
-function createRepository(location: string, mirror: Mirror, source: Source, pins: Turns): Repository {
+function createRepository(location: string, mirror: Mirror, source: Source, pins: Turns, listings: Listings): Repository {
   return {
     id: idOf(location),
     location,
@@ -95,17 +104,21 @@ function createRepository(location: string, mirror: Mirror, source: Source, pins
     describeCommits: (ids) => describeCommits(mirror, ids),
     blame: (commit, path, line, endLine) => blame(mirror, commit, path, line, endLine),
     merge: (ours, theirs) => merge(mirror, ours, theirs),
-    tree: (revision) => openTree(mirror, revision),
+    tree: (revision) => openTree(mirror, listings, revision),
+    readBlob: async (id) => (await mirror.objects.read(objectId(id)))?.content,
+    readBlobs: (ids, maxBytes) => readBlobs(mirror, ids, maxBytes),
+    changedFiles: (from, to) => changedFiles(mirror, from, to),
     diffEntries: (from, to) => diffEntries(mirror, from, to),
     diffText: (from, to, options) => diffText(mirror, from, to, options?.ignoreWhitespace ?? false),
     changesBetween: async (from, to) => withContent(mirror.objects, await rawChanges(mirror, from, to)),
     checkOut: (place, nearby) => checkOut(mirror, source, place, nearby),
+    layerOver: (whole, commit, mostFiles) => layerOver(mirror, source, { whole, commit, mostFiles }),
     writeTree: (base, changes) => writeTree(mirror, base, changes),
     commit: (commit) => writeCommit(mirror, commit),
     userIdentity: () => userIdentity(source),
     branchTip: (branch) => source.branchTip(branch),
     push: (update) => push(mirror, source, update),
-    close: async () => mirror.objects.close(),
+    close: async () => mirror.close(),
   };
 }
 

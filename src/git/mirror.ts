@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
+import { mkdir, readdir, rename, rm, stat, utimes, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { deflate } from "node:zlib";
@@ -11,6 +11,8 @@ import type { GitRunner } from "./runner.js";
 
 const KEPT = "refs/kept";
 const MAX_PACKS = 50;
+/** How often an open mirror's folder is touched, which keeps it from being cleaned away. */
+export const HEARTBEAT_MS = 60_000;
 /** Longer than any deadline, so nothing this old is still being written. */
 const ABANDONED_AFTER_MS = 24 * 3600_000;
 
@@ -25,6 +27,7 @@ export class Mirror {
   readonly transport: GitRunner;
   readonly objects: ObjectReader;
   readonly packPrefix: string;
+  private heartbeat: NodeJS.Timeout | undefined;
 
   private constructor(
     readonly folder: string,
@@ -46,7 +49,20 @@ export class Mirror {
     await mkdir(join(home, "tmp"), { recursive: true, mode: 0o700 });
     if (!existsSync(join(mirror.folder, "HEAD"))) await mirror.create();
     await mirror.sweep();
+    const touch = () => utimes(home, new Date(), new Date()).catch(() => {});
+    await touch();
+    mirror.heartbeat = setInterval(touch, HEARTBEAT_MS).unref();
     return mirror;
+  }
+
+  close(): void {
+    clearInterval(this.heartbeat);
+    this.objects.close();
+  }
+
+  /** Git knows this tree without storing it. */
+  get emptyTree(): string {
+    return createHash(this.format).update("tree 0\0").digest("hex");
   }
 
   /** Runs `work` in a new folder on the mirror's file system. */

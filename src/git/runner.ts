@@ -92,6 +92,24 @@ export class GitRunner {
     return ok ? output.toString().replace(/\n$/, "") : undefined;
   }
 
+  /** The output, as fast as it is taken. Git is ended if the caller stops early. */
+  async *stream(args: readonly string[], input = ""): AsyncIterable<Buffer> {
+    const child = this.start(args);
+    child.stdin.end(input);
+    const finished = this.finished(child, args, "keep output");
+    finished.catch(() => child.stdout.destroy());
+    try {
+      yield* child.stdout;
+    } catch (error) {
+      await finished;
+      throw error;
+    } finally {
+      if (!child.stdout.readableEnded && child.exitCode === null && child.signalCode === null) endGroup(child);
+    }
+    const { ok, message } = await finished;
+    if (!ok) throw failure(args, message);
+  }
+
   /** Streams the output of one command into another. */
   async pipe(first: readonly string[], input: string, second: readonly string[]): Promise<void> {
     const producer = this.start(first);

@@ -3,6 +3,8 @@ import type { DiffEntry, FileChange, FileMode } from "../domain/change.js";
 export interface Git {
   /** `location` is a URL, a bare repository, or any folder of a working tree. */
   open(location: string, authorization?: GitAuthorization): Promise<Repository>;
+  /** Removes the mirrors that have lain unused this long, except those of the locations `kept`. Returns how many. */
+  clean(unusedForMs: number, kept: readonly string[]): Promise<number>;
 }
 
 /** Gives a current Authorization header for an http(s) remote. It replaces the user's own credentials. */
@@ -14,10 +16,18 @@ export interface TreeEntry {
   readonly blob: string;
 }
 
+/** Without `mode` and `blob`, the file is gone. */
+export type ChangedFile = Pick<TreeEntry, "path"> & Partial<TreeEntry>;
+
+export interface BlobContent {
+  readonly id: string;
+  readonly content: Buffer;
+}
+
 /** The files of one commit or tree. */
 export interface Tree {
   readonly id: string;
-  /** By path. Read once, then remembered. */
+  /** By path, in git's order. Read once, and shared by the process's runs. */
   entries(): Promise<ReadonlyMap<string, TreeEntry>>;
   /** Undefined if there is no such file, or the repository lacks its blob. A link reads as its target's name. */
   read(path: string): Promise<Buffer | undefined>;
@@ -112,6 +122,14 @@ export interface CheckoutContents {
   readonly missing: readonly string[];
 }
 
+/** What makes a checkout of one commit from that of another. */
+export interface CheckoutLayer {
+  readonly changes: readonly FileChange[];
+  /** The time that the changed files must bear, since git's index records it. */
+  readonly modifiedSeconds: number;
+  writeGitFolder(gitFolder: string): Promise<void>;
+}
+
 /** A repository, through the harness's own mirror of it. Revisions are full ids unless called `ref`. */
 export interface Repository {
   /** Stable for one location, and safe as a folder name. */
@@ -132,6 +150,12 @@ export interface Repository {
   /** The tree that merging two commits gives. The files in `conflicts` hold conflict markers, or one side's version. */
   merge(ours: string, theirs: string): Promise<{ readonly tree: string; readonly conflicts: readonly string[] }>;
   tree(revision: string): Promise<Tree>;
+  /** Undefined if the repository lacks it. */
+  readBlob(id: string): Promise<Buffer | undefined>;
+  /** The first `maxBytes` of each, in order and as fast as they are taken. Those that the repository lacks are left out. */
+  readBlobs(ids: readonly string[], maxBytes: number): AsyncIterable<BlobContent>;
+  /** The files that differ, or without `from` all, some at a time. A path that no checkout may hold is left out. */
+  changedFiles(from: string | undefined, to: string): AsyncIterable<readonly ChangedFile[]>;
   diffEntries(from: string, to: string): Promise<readonly DiffEntry[]>;
   /** A unified diff, for people and models. */
   diffText(from: string, to: string, options?: { readonly ignoreWhitespace?: boolean }): Promise<string>;
@@ -139,6 +163,8 @@ export interface Repository {
   changesBetween(from: string, to: string): Promise<readonly FileChange[]>;
   /** Creates both folders of `place`, with hard links to whatever the unchanging checkout `nearby` has in common. */
   checkOut(place: CheckoutPlace, nearby?: CheckoutPlace): Promise<CheckoutContents>;
+  /** Undefined if `commit` differs from `whole` in too many files or bytes, or in a blob that is missing. */
+  layerOver(whole: CheckoutPlace, commit: string, mostFiles: number): Promise<CheckoutLayer | undefined>;
   /** The id of the tree that `changes` make of `base`. */
   writeTree(base: string, changes: readonly FileChange[]): Promise<string>;
   commit(commit: NewCommit): Promise<string>;

@@ -37,6 +37,6 @@ export interface LexicalView {
   frequency(term: string): number;
   /** BM25, best first and then by path. `terms` gives each term's weight. */
   rank(terms: ReadonlyMap<string, number>, options: RankOptions): readonly ScoredPath[];
-  /** The same commit with a run's edits, held in memory. */
+  /** These files with a run's edits on top, held in memory. */
   withChanges(changes: readonly FileChange[]): LexicalView;
 }

@@ -1,0 +1,58 @@
+import { join } from "node:path";
+import type { Codebase, Codebases } from "./codebase.js";
+import { Histories } from "./history/histories.js";
+import type { History } from "./history/history.js";
+import { LexicalIndex } from "./index/lexical-index.js";
+import type { LexicalView } from "./index/lexical-view.js";
+import { Parsers } from "./symbols/parsers.js";
+import { SymbolStore } from "./symbols/symbol-store.js";
+import type { TreeSymbols } from "./symbols/tree-symbols.js";
+
+/** `folder` is the state folder. */
+export function createCodebases({ folder }: { readonly folder: string }): Codebases {
+  const words = new LexicalIndex(join(folder, "index"));
+  const histories = new Histories(join(folder, "history"));
+  const parsers = new Parsers();
+  const stores = new Map<string, SymbolStore>();
+
+  function symbolStoreOf(repositoryId: string): SymbolStore {
+    const store = stores.get(repositoryId) ?? new SymbolStore(join(folder, "index", repositoryId), parsers);
+    stores.set(repositoryId, store);
+    return store;
+  }
+
+  return {
+    async open(spec) {
+      const { repository, commit, signal, onProgress } = spec;
+      const files = await words.open(spec);
+      const store = symbolStoreOf(repository.id);
+      if (spec.symbols === "now") {
+        const report = (done: number, total: number) => onProgress?.({ phase: "symbols", done, total });
+        await store.parseAll(files, { signal, onProgress: report });
+      }
+      // Whatever it leaves undone is parsed when asked about.
+      if (spec.symbols === "background") store.parseAll(files).catch(() => {});
+      return codebaseOf(files, store.symbolsOf(files), histories.of(repository, commit));
+    },
+    async clean(unusedForMs) {
+      const commits = await words.clean(unusedForMs, (id, isNeeded) => symbolStoreOf(id).retain(isNeeded));
+      return { removed: commits + (await histories.clean(unusedForMs)) };
+    },
+    async close() {
+      await Promise.all(Array.from(stores.values(), (store) => store.close()));
+      await words.close();
+    },
+  };
+}
+
+function codebaseOf(files: LexicalView, symbols: TreeSymbols, history: History): Codebase {
+  return {
+    files,
+    symbols,
+    history,
+    withChanges(changes) {
+      const changed = files.withChanges(changes);
+      return codebaseOf(changed, symbols.withChanges(changed, changes), history);
+    },
+  };
+}

@@ -1,0 +1,58 @@
+import type { FileSet, Statistics } from "./file-set.js";
+import { Heap } from "./heap.js";
+import type { RankOptions, ScoredPath } from "./lexical-view.js";
+import type { Postings } from "./run.js";
+
+const K1 = 1.2;
+const B = 0.75;
+
+/** How many files have the content of one of these documents. */
+export function fileCountOf({ docs, size }: Postings, { copies }: Statistics): number {
+  let files = 0;
+  for (let index = 0; index < size; index++) files += copies[docs[index] as number] as number;
+  return files;
+}
+
+/** Every figure comes from the live files alone, so it does not matter how the index came to hold them. */
+export function rank(
+  files: FileSet,
+  livePostingsOf: (term: string) => Postings,
+  terms: ReadonlyMap<string, number>,
+  { limit, accept }: RankOptions,
+): ScoredPath[] {
+  const statistics = files.statistics();
+  const scores = new Float64Array(statistics.copies.length);
+  for (const [term, weight] of terms) if (weight) addScores(scores, livePostingsOf(term), weight, statistics);
+
+  const heap = new Heap(scoredDocs(scores), scores);
+  const best: ScoredPath[] = [];
+  while (heap.size > 0 && best.length < limit) {
+    const score = scores[heap.top] as number;
+    const tied: number[] = [];
+    while (heap.size > 0 && scores[heap.top] === score) tied.push(heap.pop());
+    for (const { path } of files.located(tied)) {
+      if ((accept?.(path) ?? true) && best.push({ path, score }) >= limit) break;
+    }
+  }
+  return best;
+}
+
+function addScores(scores: Float64Array, postings: Postings, weight: number, statistics: Statistics): void {
+  const { docs, counts, size } = postings;
+  const { lengths, withTerms, terms } = statistics;
+  const holders = fileCountOf(postings, statistics);
+  const gain = weight * (K1 + 1) * Math.log(1 + (withTerms - holders + 0.5) / (holders + 0.5));
+  const perTerm = (K1 * B * withTerms) / terms;
+  for (let index = 0; index < size; index++) {
+    const doc = docs[index] as number;
+    const count = counts[index] as number;
+    (scores[doc] as number) += (gain * count) / (count + K1 * (1 - B) + perTerm * (lengths[doc] as number));
+  }
+}
+
+function scoredDocs(scores: Float64Array): Int32Array {
+  const docs = new Int32Array(scores.length);
+  let size = 0;
+  for (let doc = 0; doc < scores.length; doc++) if ((scores[doc] as number) > 0) docs[size++] = doc;
+  return docs.subarray(0, size);
+}

@@ -1,0 +1,89 @@
+import { createHash } from "node:crypto";
+import type { FileChange } from "../../domain/change.js";
+import type { Repository } from "../../ports/git.js";
+import { fileCountOf, rank } from "./bm25.js";
+import type { Change, FileSet } from "./file-set.js";
+import { invert } from "./inverter.js";
+import type { LexicalView } from "./lexical-view.js";
+import { NO_DOC } from "./listing.js";
+import { Postings } from "./run.js";
+import { bytesOf } from "./sealed-file.js";
+import { segmentInMemory, type TermSource } from "./segment.js";
+import { hashOf } from "./term-hash.js";
+
+const SHA1_DIGITS = 40;
+
+/** One tree as the index holds it. */
+export interface Snapshot {
+  readonly files: FileSet;
+  /** In order of their documents. */
+  readonly segments: readonly TermSource[];
+  /** No segment holds a document from this one on. */
+  readonly nextDoc: number;
+}
+
+interface Origin {
+  readonly repository: Pick<Repository, "readBlob">;
+  readonly commit: string;
+}
+
+/** `unsaved` holds, by blob, the contents that the repository does not have. */
+export function viewOf(snapshot: Snapshot, origin: Origin, unsaved = new Map<string, Buffer>()): LexicalView {
+  const { files, segments } = snapshot;
+  const postings = new Postings();
+
+  function livePostingsOf(term: string): Postings {
+    const hash = hashOf(term);
+    postings.size = 0;
+    for (const segment of segments) segment.collect(hash, postings);
+    postings.keep(files.statistics().copies);
+    return postings;
+  }
+
+  return {
+    fileCount: files.size,
+    *paths() {
+      for (const { path } of files.located()) yield path;
+    },
+    file(path) {
+      const file = files.get(path);
+      return file && { path, blob: file.blob, length: file.length };
+    },
+    async read(path) {
+      const file = files.get(path);
+      return file && (unsaved.get(file.blob) ?? origin.repository.readBlob(file.blob));
+    },
+    filesWith(term) {
+      const { docs, counts, size } = livePostingsOf(term);
+      const countOf = new Map<number, number>();
+      for (let index = 0; index < size; index++) countOf.set(docs[index] as number, counts[index] as number);
+      return Array.from(files.located(countOf.keys()), ({ path, doc }) => ({ path, count: countOf.get(doc) ?? 0 }));
+    },
+    frequency: (term) => fileCountOf(livePostingsOf(term), files.statistics()),
+    rank: (terms, options) => rank(files, livePostingsOf, terms, options),
+    withChanges(changes) {
+      const contents = new Map(unsaved);
+      const format = origin.commit.length === SHA1_DIGITS ? "sha1" : "sha256";
+      const changed = applied(snapshot, changes, (content) => {
+        const blob = createHash(format).update(`blob ${content.length}\0`).update(content).digest("hex");
+        contents.set(blob, content);
+        return blob;
+      });
+      return viewOf(changed, origin, contents);
+    },
+  };
+}
+
+function applied(snapshot: Snapshot, changes: readonly FileChange[], keep: (content: Buffer) => string): Snapshot {
+  if (changes.length === 0) return snapshot;
+  const { files, segments, nextDoc } = snapshot;
+  const isFile = (change: FileChange) => "mode" in change && change.mode.startsWith("100");
+  const texts = changes.map((change) => ("mode" in change && isFile(change) ? bytesOf(change.content) : Buffer.of()));
+  const { run, lengths } = invert(texts, nextDoc);
+  const edits = changes.map((change, index): Change => {
+    if ("deleted" in change || change.mode === "160000") return { path: change.path };
+    const doc = isFile(change) ? nextDoc + index : NO_DOC;
+    return { path: change.path, content: { blob: keep(bytesOf(change.content)), doc, length: lengths[index] ?? 0 } };
+  });
+  return { files: files.with(edits), segments: [...segments, segmentInMemory(run)], nextDoc: nextDoc + changes.length };
+}
