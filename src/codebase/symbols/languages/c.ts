@@ -1,0 +1,82 @@
+import type { Language } from "./language.js";
+
+/** A function's declarator lies under one more for each `*` of its result. */
+const declaring = (name: string): string => {
+  const plain = `(function_declarator declarator: ${name})`;
+  return `[${plain} (pointer_declarator declarator: [${plain} (pointer_declarator declarator: ${plain})])]`;
+};
+const VARIABLE = "[(identifier) @name (_ declarator: (identifier) @name)]";
+
+const COMMON = `
+(struct_specifier name: (type_identifier) @name body: (_)) @type
+(union_specifier name: (type_identifier) @name body: (_)) @type
+(enum_specifier name: (type_identifier) @name body: (_)) @type
+(enumerator name: (_) @name) @constant
+(type_definition declarator: [(type_identifier) @name (pointer_declarator declarator: (type_identifier) @name)]) @type
+(type_definition declarator: (function_declarator declarator: (parenthesized_declarator (_ declarator: (type_identifier) @name)))) @type
+(preproc_function_def name: (_) @name) @function
+(preproc_def name: (_) @name value: (_)) @constant
+(translation_unit (declaration declarator: (init_declarator declarator: ${VARIABLE})) @constant)
+(preproc_include path: (_) @import)
+`;
+const CALLS = "(call_expression function: [(identifier) @call (field_expression field: (field_identifier) @call)])";
+
+const readImports: Language["readImports"] = (paths) =>
+  paths.flatMap((path) => (/^["<]/.test(path) ? [{ source: path.slice(1, -1), names: [] }] : []));
+
+/**
+ * Empties the bodies of functions and initialisers that close in the first column. They are most of a C file and
+ * most of its macro-made syntax errors, and they define nothing.
+ */
+function hollow(text: string): string {
+  const opening = /\)[ \t]*\n?\{[ \t]*$|=[ \t]*\n?\{[ \t]*$/gm;
+  const kept: string[] = [];
+  let from = 0;
+  for (let match = opening.exec(text); match; match = opening.exec(text)) {
+    const start = opening.lastIndex;
+    const lineStart = text.lastIndexOf("\n", start - 1) + 1;
+    if (/\s/.test(text.charAt(lineStart))) continue;
+    const end = text.indexOf("\n}", start);
+    if (end < 0) break;
+    kept.push(text.slice(from, start), "\n".repeat(countLines(text, start, end)));
+    from = opening.lastIndex = end;
+  }
+  return kept.join("") + text.slice(from);
+}
+
+function countLines(text: string, start: number, end: number): number {
+  let count = 0;
+  for (let at = text.indexOf("\n", start); at < end; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+export const C: Language = {
+  name: "c",
+  family: "c",
+  outline: `${COMMON} (function_definition declarator: ${declaring("(identifier) @name")}) @function`,
+  calls: CALLS,
+  readImports,
+  hollow,
+};
+
+const MEMBER = "[(identifier) (field_identifier) (destructor_name) (operator_name) (qualified_identifier)] @name";
+
+export const CPP: Language = {
+  ...C,
+  name: "cpp",
+  outline: `${COMMON}
+(function_definition declarator: ${declaring(MEMBER)}) @function
+(function_definition declarator: (reference_declarator (function_declarator declarator: ${MEMBER}))) @function
+(class_specifier name: (type_identifier) @name body: (_)) @class
+(alias_declaration name: (_) @name) @type
+(namespace_definition name: (_) @name) @module`,
+  calls: `${CALLS}
+(call_expression function: [(qualified_identifier) @call (template_function name: (_) @call)])
+(new_expression type: (type_identifier) @call)`,
+};
+
+/** Both languages name their headers `.h`. */
+export const looksLikeCpp = (text: string): boolean =>
+  /^[ \t]*(?:namespace \w*[ \n]?\{|template ?<|(?:public|private|protected):$|class \w+(?: final)?[ \n](?:\{|: ))/m.test(
+    text,
+  );

@@ -1,0 +1,64 @@
+import type { LexicalView } from "../index/lexical-view.js";
+
+type Grouping = (path: string) => string;
+
+/** `.` for the root. */
+export const folderOf: Grouping = (path) => (path.includes("/") ? path.slice(0, path.lastIndexOf("/")) : ".");
+export const nameOf: Grouping = (path) => path.slice(path.lastIndexOf("/") + 1);
+
+/** A tree's paths by folder and by name. A changed tree reuses its base's lists. */
+export class Layout {
+  readonly #groups = new Map<Grouping, Map<string, string[]>>();
+
+  constructor(
+    private readonly files: LexicalView,
+    private readonly origin?: { readonly base: Layout; readonly changed: readonly string[] },
+  ) {}
+
+  inFolder(folder: string): readonly string[] {
+    return this.#group(folderOf, folder);
+  }
+
+  named(name: string): readonly string[] {
+    return this.#group(nameOf, name);
+  }
+
+  /** The files whose path ends with the whole names of `ending`, nearest to `importer` first. */
+  endingWith(ending: string, importer: string): string[] {
+    return nearestFirst(
+      this.named(nameOf(ending)).filter((path) => path === ending || path.endsWith(`/${ending}`)),
+      importer,
+    );
+  }
+
+  #group(keyOf: Grouping, key: string): readonly string[] {
+    if (this.origin) {
+      const { base, changed } = this.origin;
+      const paths = new Set([...base.#group(keyOf, key), ...changed.filter((path) => keyOf(path) === key)]);
+      return [...paths].filter((path) => this.files.file(path)).sort();
+    }
+    let groups = this.#groups.get(keyOf);
+    if (!groups) {
+      groups = new Map();
+      for (const path of this.files.paths()) {
+        const name = keyOf(path);
+        if (!groups.get(name)?.push(path)) groups.set(name, [path]);
+      }
+      this.#groups.set(keyOf, groups);
+    }
+    return groups.get(key) ?? [];
+  }
+}
+
+/** By the folders that they share with `path`, then the shallowest; otherwise in the order given. */
+export function nearestFirst(paths: readonly string[], path: string): string[] {
+  const own = path.split("/");
+  return paths
+    .map((other) => {
+      const parts = other.split("/");
+      const shared = parts.findIndex((part, index) => part !== own[index]);
+      return { other, shared: shared < 0 ? parts.length : shared, depth: parts.length };
+    })
+    .sort((a, b) => b.shared - a.shared || a.depth - b.depth)
+    .map(({ other }) => other);
+}

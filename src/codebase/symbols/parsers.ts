@@ -1,0 +1,108 @@
+import { readFile } from "node:fs/promises";
+import type * as TreeSitter from "web-tree-sitter";
+import { errorCode, PullwrightError } from "../../domain/errors.js";
+import { lazy } from "../../domain/lazy.js";
+import { decodeText } from "../../domain/text.js";
+import { generatedHeader } from "../file-origin.js";
+import { type Facts, NO_FACTS } from "./facts.js";
+import { C, CPP, looksLikeCpp } from "./languages/c.js";
+import type { Language } from "./languages/language.js";
+import { sqlCalls, sqlDefinitions } from "./languages/sql.js";
+import { factsFrom } from "./outline.js";
+
+/** The same folder from `src/` and from `dist/`. */
+const GRAMMARS = new URL("../../../dist/grammars/", import.meta.url);
+const LARGEST_FILE = 1024 * 1024;
+/** Longer on average, and the file is minified or holds data. */
+const LONGEST_MEAN_LINE = 500;
+/** The parser reports every hundred steps. Code takes about one step a character; junk can take thousands. */
+const CHARACTERS_A_REPORT = 10;
+
+export interface Call {
+  readonly name: string;
+  readonly line: number;
+}
+
+interface Grammar {
+  readonly parser: TreeSitter.Parser;
+  query(source: string): TreeSitter.Query;
+}
+
+/** With lines that end in LF. Undefined for a file that is huge, binary, minified or generated. */
+export function parsableText(content: Uint8Array): string | undefined {
+  if (content.length > LARGEST_FILE || generatedHeader(content) !== undefined) return undefined;
+  const text = decodeText(content);
+  const fewestLines = Math.floor(text.length / LONGEST_MEAN_LINE);
+  const isDense = fewestLines > 8 && text.split("\n", fewestLines).length < fewestLines;
+  return isDense || text.includes("\0") ? undefined : text;
+}
+
+/** One thread's parsers. A grammar is loaded when its first file comes. */
+export class Parsers {
+  readonly #grammars = new Map<string, () => Promise<Grammar>>();
+  readonly #library = lazy(async () => {
+    const library = await import("web-tree-sitter");
+    await library.Parser.init();
+    return library;
+  });
+
+  async facts(given: Language, content: Uint8Array): Promise<Facts> {
+    const text = parsableText(content);
+    if (!text) return NO_FACTS;
+    if (given.family === "sql") return { ...NO_FACTS, definitions: sqlDefinitions(text) };
+    const language = dialectOf(given, text);
+    const facts = await this.#read(language, language.hollow?.(text) ?? text, (root, { query }) =>
+      factsFrom(query(language.outline).matches(root), language, text),
+    );
+    return facts ?? NO_FACTS;
+  }
+
+  async calls(given: Language, text: string): Promise<Call[]> {
+    if (given.family === "sql") return sqlCalls(text);
+    const language = dialectOf(given, text);
+    const calls = await this.#read(language, text, (root, { query }) =>
+      query(language.calls)
+        .captures(root)
+        .filter(({ name }) => name === "call")
+        .map(({ node }) => ({ name: node.text.split("::").at(-1) ?? "", line: node.endPosition.row + 1 })),
+    );
+    return calls ?? [];
+  }
+
+  async #read<Result>(language: Language, text: string, read: (root: TreeSitter.Node, grammar: Grammar) => Result) {
+    const load = this.#grammars.get(language.name) ?? lazy(() => this.#load(language.name));
+    this.#grammars.set(language.name, load);
+    const grammar = await load();
+    // Steps are counted, not timed, so that a file has the same outline on any machine.
+    let reportsLeft = 100 + text.length / CHARACTERS_A_REPORT;
+    const tree = grammar.parser.parse(text, null, { progressCallback: () => --reportsLeft < 0 });
+    if (!tree) return void grammar.parser.reset();
+    try {
+      return read(tree.rootNode, grammar);
+    } finally {
+      tree.delete();
+    }
+  }
+
+  async #load(name: string): Promise<Grammar> {
+    const { Language, Parser, Query } = await this.#library();
+    const wasm = await readFile(new URL(`${name}.wasm`, GRAMMARS)).catch((cause: unknown) => {
+      if (errorCode(cause) !== "ENOENT") throw cause;
+      const cure = "Install Pullwright again, or in a checkout run `npm run build`.";
+      throw new PullwrightError("environment", `The grammar for ${name} is missing.`, cure, { cause });
+    });
+    const language = await Language.load(wasm);
+    const queries = new Map<string, TreeSitter.Query>();
+    return {
+      parser: new Parser().setLanguage(language),
+      query(source) {
+        const query = queries.get(source) ?? new Query(language, source);
+        queries.set(source, query);
+        return query;
+      },
+    };
+  }
+}
+
+const dialectOf = (language: Language, text: string): Language =>
+  language === C && looksLikeCpp(text) ? CPP : language;
