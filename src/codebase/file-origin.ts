@@ -42,6 +42,9 @@ export async function readOrigins(tree: Tree): Promise<OriginOf> {
   };
 }
 
+/** By the path alone, for callers that cannot afford to list the tree. */
+export const looksCopiedOrBuilt = (path: string): boolean => GENERATED_PATH.test(path) || VENDORED_PATH.test(path);
+
 /** The comments at the top of a file, if they say that it is generated. */
 export function generatedHeader(content: Uint8Array | undefined): string | undefined {
   const start = content ? decodeText(content.subarray(0, HEADER_BYTES)) : "";
