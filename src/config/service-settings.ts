@@ -9,7 +9,8 @@ const notification = z.discriminatedUnion("kind", [
 ]);
 
 export const serviceSettings = z.strictObject({
-  concurrentRuns: z.int().positive().default(4).describe("Runs that work at once."),
+  concurrentRuns: z.int().positive().default(4).describe("Fixes that work at once."),
+  concurrentReviews: z.int().positive().default(2).describe("Reviews that work at once, besides the fixes."),
   dailyUsd: z.number().positive().default(200).describe("Model cost in one UTC day, after which new work waits."),
   openPullRequests: z
     .int()

@@ -18,7 +18,15 @@ export function tighten({ filled, granted, wanted }: SettingsViews): Settings {
     follow: lowerOfEach(granted.follow, wanted.follow),
     // A repository must not choose which of the host's keys signs.
     delivery: { ...filled.delivery, signing: granted.delivery.signing },
-    review: { ...filled.review, usd: Math.min(granted.review.usd, wanted.review.usd) },
+    review: {
+      ...filled.review,
+      usd: Math.min(granted.review.usd, wanted.review.usd),
+      replies: Math.min(granted.review.replies, wanted.review.replies),
+      automatic: granted.review.automatic && wanted.review.automatic,
+      runUntrusted: granted.review.runUntrusted && wanted.review.runUntrusted,
+      proposeRules: granted.review.proposeRules && wanted.review.proposeRules,
+      block: [...new Set([...granted.review.block, ...wanted.review.block])],
+    },
     policy: tightenPolicy(granted.policy, wanted.policy),
     proof: { ...filled.proof, requireProven: granted.proof.requireProven || wanted.proof.requireProven },
   };

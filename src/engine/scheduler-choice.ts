@@ -8,7 +8,7 @@ export function isWork({ status, stage }: Pick<RunProgress, "status" | "stage">)
 
 /** Whether the run needs the model before it can come to rest. */
 export function needsModel({ stage }: Pick<RunProgress, "stage">): boolean {
-  return stage === "admit" || stage === "prepare" || stage === "work";
+  return ["admit", "prepare", "work", "find", "verify"].includes(stage);
 }
 
 /**

@@ -41,14 +41,17 @@ export async function readLimits(runs: RunStore, settings: ServiceSettings, outa
       // After the wait, one run at a time finds out whether the provider is back.
       if (needsModel(run) && provider && working.some(needsModel)) return provider;
       if (outages.holds(forgeOutage(run.forge))) return pauseOf("forge", forgeOutage(run.forge));
-      if (run.hasPullRequest || !run.forge) return undefined;
-      const coming = working.filter(({ repo, hasPullRequest }) => repo === run.repo && !hasPullRequest).length;
+      if (!willOpenPullRequest(run)) return undefined;
+      const coming = working.filter((other) => other.repo === run.repo && willOpenPullRequest(other)).length;
       if ((open.get(run.repo) ?? 0) + coming < settings.openPullRequests) return undefined;
       const reason = `${run.repo} is at its limit of agent pull requests, ${settings.openPullRequests}.`;
       return { cause: "open_pull_requests", reason };
     },
   };
 }
+
+const willOpenPullRequest = ({ kind, forge, hasPullRequest }: QueuedRun): boolean =>
+  kind === "fix" && forge !== "" && !hasPullRequest;
 
 function spendPause(spent: number, limit: number): Pause {
   const reason = `Today's model cost is $${spent.toFixed(2)}, and the limit is $${limit.toFixed(2)}.`;

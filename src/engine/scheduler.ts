@@ -78,8 +78,12 @@ export function startScheduler(parts: SchedulerParts): Scheduler {
     for (const run of looks) {
       if (drivenRuns(false).filter(({ forge }) => forge === run.forge).length < LOOKS_AT_ONCE) begin(run, false);
     }
-    while (working.length < settings.concurrentRuns) {
-      const free = queued.filter((run) => !driven.has(run.id) && !limits.holding(run, working));
+    // Reviews have places of their own, so that they never wait for a long fix.
+    const hasPlace = ({ kind }: QueuedRun): boolean =>
+      working.filter((run) => run.kind === kind).length <
+      (kind === "review" ? settings.concurrentReviews : settings.concurrentRuns);
+    for (;;) {
+      const free = queued.filter((run) => hasPlace(run) && !driven.has(run.id) && !limits.holding(run, working));
       const run = fairest(free, working, lastTurns);
       if (!run) return;
       lastTurns.set(run.repo, ++turns);

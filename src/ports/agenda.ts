@@ -1,4 +1,4 @@
-import type { RunProgress } from "../domain/run.js";
+import type { RunKind, RunProgress } from "../domain/run.js";
 
 /**
  * Names one thing to look at. `lane` is the connection that the job talks to, so that its outage delays no other.
@@ -10,12 +10,20 @@ import type { RunProgress } from "../domain/run.js";
  * | `commands` | forge            | a run's id      | read the commands on its pull request     |
  * | `hint`     | forge            | a hint, as JSON | wake the runs that it concerns            |
  * | `notify`   | empty            | a run's id      | send the notification that is due, if any |
+ * | `review`   | forge            | `PATH!NUMBER`   | bring a pull request's review up to date  |
+ * | `lessons`  | forge            | a repository    | propose rules from feedback that recurs   |
  */
 export interface JobName {
-  readonly kind: "run" | "ticket" | "status" | "commands" | "hint" | "notify";
+  readonly kind: "run" | "ticket" | "status" | "commands" | "hint" | "notify" | "review" | "lessons";
   readonly lane: string;
   readonly key: string;
 }
+
+export const reviewJob = ({ name, path }: { name: string; path: string }, number: number): JobName => ({
+  kind: "review",
+  lane: name,
+  key: `${path}!${number}`,
+});
 
 export interface Job extends JobName {
   /** Grows each time that the job is asked for again. */
@@ -26,6 +34,7 @@ export interface Job extends JobName {
 /** What the queue must know of a run to choose among many. */
 export interface QueuedRun extends Pick<RunProgress, "status" | "stage"> {
   readonly id: string;
+  readonly kind: RunKind;
   readonly repo: string;
   readonly forge: string;
   readonly hasPullRequest: boolean;

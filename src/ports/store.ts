@@ -16,6 +16,7 @@ import type { Ticket } from "../domain/ticket.js";
 import type { Agenda, DeliveryStore, NoteStore } from "./agenda.js";
 import type { ResultCache } from "./cache.js";
 import type { FactStore, SessionStore } from "./dashboard-store.js";
+import type { ReviewMemory } from "./review-memory.js";
 
 export interface NewRun {
   readonly id: string;
@@ -48,7 +49,7 @@ export interface RunFilter {
   readonly limit: number;
 }
 
-/** A served run that is under way, or that a person can still make go on. */
+/** A served fix that is under way, or that a person can still make go on. */
 export interface OpenRun extends Pick<Run, "id" | "status" | "finalStatus"> {
   readonly ticket?: { readonly tracker: string; readonly id: string };
   readonly pullRequest?: Pick<PullRequest, "branch" | "base"> & {
@@ -123,6 +124,7 @@ export interface Store {
   readonly notes: NoteStore;
   readonly facts: FactStore;
   readonly sessions: SessionStore;
+  readonly reviews: ReviewMemory;
   readonly cache: ResultCache & { forgetBefore(time: number): Promise<void> };
   close(): Promise<void>;
 }

@@ -1,5 +1,6 @@
 import { type ExpressionBuilder, sql } from "kysely";
-import type { Agenda, JobName } from "../ports/agenda.js";
+import type { RunRequest } from "../domain/run.js";
+import { type Agenda, type JobName, reviewJob } from "../ports/agenda.js";
 import { inChunks } from "./chunks.js";
 import type { Database, Tables } from "./tables.js";
 
@@ -34,6 +35,7 @@ export function createAgenda(database: Database): Agenda {
         .innerJoin("runs", "runs.id", "jobs.key")
         .leftJoin("pull_requests", "pull_requests.run_id", "runs.id")
         .select(["runs.id", "runs.repo", "runs.status", "runs.stage", "jobs.lane", "pull_requests.run_id as published"])
+        .select("runs.kind")
         .where("jobs.kind", "=", "run")
         .where("jobs.due_at", "<=", Date.now())
         .orderBy("jobs.due_at")
@@ -87,14 +89,21 @@ export async function addJobsOfRun(
 ): Promise<void> {
   const run = await database
     .selectFrom("runs")
-    .select(["forge", "tracker", "ticket_id"])
+    .select(["kind", "status", "request", "forge", "tracker", "ticket_id"])
     .where("id", "=", runId)
     .where("served", "=", 1)
     .executeTakeFirst();
   if (!run) return;
   const jobs = kinds.flatMap((kind): JobName[] => {
+    if (run.kind === "review" && kind !== "run") return run.status === "ended" ? postingOf(run.request) : [];
     if (kind !== "status") return [{ kind, lane: kind === "run" ? (run.forge ?? "") : "", key: runId }];
     return run.tracker && run.ticket_id ? [{ kind, lane: run.tracker, key: run.ticket_id }] : [];
   });
   await addJobs(database, jobs);
+}
+
+/** People hear of a review on its pull request, and nowhere else. */
+function postingOf(request: string): JobName[] {
+  const { forge, review } = JSON.parse(request) as RunRequest;
+  return forge && review?.pullRequest ? [reviewJob(forge, review.pullRequest.number)] : [];
 }

@@ -3,11 +3,17 @@ import { PullwrightError } from "../domain/errors.js";
 import { createRunTables } from "./migrations/001-runs.js";
 import { createServiceTables } from "./migrations/002-service.js";
 import { createDashboardTables } from "./migrations/003-dashboard.js";
+import { createReviewTables } from "./migrations/004-reviews.js";
 
 type Migration = (database: Kysely<unknown>) => Promise<void>;
 
 /** A database's version is the number of these that it has had. Only ever append. */
-const MIGRATIONS: readonly Migration[] = [createRunTables, createServiceTables, createDashboardTables];
+const MIGRATIONS: readonly Migration[] = [
+  createRunTables,
+  createServiceTables,
+  createDashboardTables,
+  createReviewTables,
+];
 
 /**
  * Kysely's own migrator takes no lock and no transaction on SQLite, so two first commands could collide and a

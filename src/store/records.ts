@@ -2,6 +2,7 @@ import type { EntryOf, JournalEntry } from "../domain/journal.js";
 import type { Proof } from "../domain/proof.js";
 import type { Outcome, PullRequest } from "../domain/run.js";
 import type { RunRecords } from "../ports/store.js";
+import { addRemarksOfRound } from "./remarks.js";
 import { addSpend } from "./spend.js";
 import type { Database, Tables } from "./tables.js";
 
@@ -30,6 +31,8 @@ export async function updateRecords(database: Database, runId: string, entry: Jo
       return replace("outcomes", { run_id: runId, state: entry.outcome.state, outcome: JSON.stringify(entry.outcome) });
     case "model_charged":
       return addSpend(database, entry.at, entry.charge.costUsd);
+    case "round_started":
+      return addRemarksOfRound(database, runId, entry);
     case "ci_observed": {
       const { seq, commit, state, jobs } = entry;
       await database

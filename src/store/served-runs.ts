@@ -10,6 +10,7 @@ export async function selectOpenRuns(database: Database, forge?: { name: string;
     .leftJoin("outcomes", "outcomes.run_id", "runs.id")
     .select(["runs.id", "status", "final_status", "forge", "tracker", "ticket_id", "pull_request", "commit_id"])
     .where("served", "=", 1)
+    .where("kind", "=", "fix")
     .where("outcomes.run_id", "is", null)
     .where((where) => where("status", "!=", "ended").or("final_status", "in", ["needs_human", "blocked"]));
   if (forge) query = query.where("forge", "=", forge.name).where("forge_path", "=", forge.path.toLowerCase());

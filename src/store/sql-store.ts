@@ -8,6 +8,7 @@ import { createInbox } from "./inbox.js";
 import { createJournalStore } from "./journals.js";
 import { createLeaseStore } from "./leases.js";
 import { createNoteStore } from "./notes.js";
+import { createReviewMemory } from "./review-memory.js";
 import { createRunStore } from "./runs.js";
 import { createSessionStore } from "./sessions.js";
 import type { Database } from "./tables.js";
@@ -24,6 +25,7 @@ export function createSqlStore(database: Database): Store {
     notes: createNoteStore(database),
     facts: createFactStore(database),
     sessions: createSessionStore(database),
+    reviews: createReviewMemory(database),
     cache: createResultCache(database),
     close: () => database.destroy(),
   };

@@ -1,5 +1,7 @@
 import type { Kysely } from "kysely";
 import type { RunPhase } from "../domain/phase.js";
+import type { Fate } from "../domain/posted-finding.js";
+import type { Category } from "../domain/review.js";
 import type { FinalStatus, RunKind, RunProgress, Stage } from "../domain/run.js";
 import type { JobName } from "../ports/agenda.js";
 
@@ -58,6 +60,23 @@ export interface Tables {
     facts: string;
   };
   sessions: { digest: string; person: string; expires_at: number };
+  /** The other columns repeat parts of `posted`. `at` is when it was rated, or else posted. */
+  findings: {
+    id: string;
+    forge: string;
+    forge_path: string;
+    at: number;
+    repo: string;
+    number: number;
+    run_id: string;
+    fingerprint: string;
+    category: Category;
+    fate: Fate;
+    /** 1 or 0, once it is rated. */
+    useful: number | null;
+    posted: string;
+  };
+  remarks: { id: string; forge: string; forge_path: string; at: number; spent: 0 | 1; remark: string };
   blobs: { digest: string; content: Buffer };
   cached_results: { key: string; value: string; stored_at: number };
 }
