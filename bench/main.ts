@@ -10,6 +10,8 @@ const BENCHMARKS: Readonly<Record<string, () => Promise<{ default: Benchmark }>>
   fixes: () => import("./fixes.js"),
   faults: () => import("./faults.js"),
   harness: () => import("./harness.js"),
+  index: () => import("./index.js"),
+  impacted: () => import("./impacted.js"),
   service: () => import("./service.js"),
   verify: () => import("./verify.js"),
 };
