@@ -2,7 +2,7 @@ import type { DiffEntry } from "../domain/change.js";
 import { PullwrightError } from "../domain/errors.js";
 import { lastEntry } from "../domain/journal.js";
 import type { Run } from "../domain/run.js";
-import { checkpointedChanges } from "../fix/checkpoints.js";
+import { checkpointedChanges, restoreCommits } from "../fix/checkpoints.js";
 import type { Repository } from "../ports/git.js";
 import type { Services } from "./services.js";
 import { withRepository } from "./with-repository.js";
@@ -39,5 +39,7 @@ async function rangeOf({ store }: Services, run: Run, repository: Repository): P
   const entries = await store.journals.read(run.id);
   const base = lastEntry(entries, "base_pinned")?.workspace.baseCommit;
   const changes = await checkpointedChanges(entries, store.blobs);
-  return base && changes.length > 0 ? [base, await repository.writeTree(base, changes)] : undefined;
+  if (!base || changes.length === 0) return undefined;
+  await restoreCommits(repository, entries);
+  return [base, await repository.writeTree(base, changes)];
 }

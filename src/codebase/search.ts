@@ -1,5 +1,5 @@
 import { dirname } from "node:path";
-import { head, plural, shellQuote } from "../domain/text.js";
+import { decodeText, head, plural, shellQuote } from "../domain/text.js";
 import type { Workspace } from "../workspace/workspace.js";
 
 export interface SearchQuery {
@@ -19,6 +19,9 @@ const RAW_LINES = 2500;
 const LONGEST_LINE = 200;
 const DETAIL_CHARACTERS = 8000;
 const NAMED_FILES = 40;
+/** With so few matches, the lines around each often save a read. */
+const FEW_MATCHES = 5;
+const CONTEXT_LINES = 2;
 const RIPGREP_ERROR = 2;
 const FLAGS = [
   ...["--no-config", "--no-messages", "--hidden", "--no-require-git", "--smart-case", "--crlf"],
@@ -35,13 +38,17 @@ export async function searchCode(
   const { rgPath } = await import("@vscode/ripgrep");
   const runtimes = [{ readable: [dirname(rgPath)], path: [], variables: {} }];
   const ripgrep = (patterns: string[]) =>
-    workspace.exec({ script: script(rgPath, patterns, search), runtimes, timeoutSeconds: 60, signal });
+    workspace.exec({ script: script(rgPath, patterns, search), runtimes, timeoutSeconds: 60, scansTree: true, signal });
 
   const literal = search.query.replace(/[\\.+*?()|[\]{}^$]/g, "\\$&").replace(/\r?\n/g, "\\r?\\n");
   let result = await ripgrep([search.query, literal]);
   if (result.exitCode === RIPGREP_ERROR) result = await ripgrep([literal]);
   if (result.stoppedBy) return { problem: `The search hit the ${result.stoppedBy} limit. Narrow it with path.` };
   const files = parse(result.output);
+  const matches = files.reduce((sum, { lines }) => sum + lines.length, 0);
+  if (matches > 0 && matches <= FEW_MATCHES) {
+    return { text: (await Promise.all(files.map((file) => withContext(workspace, file)))).join("\n\n") };
+  }
   if (files.length > 0) return { text: describe(files, result.output.split("\n").length > RAW_LINES) };
   if (result.exitCode > 1 && result.output.trim()) return { problem: head(result.output.trim(), 600) };
   return { text: "No matches." };
@@ -76,6 +83,22 @@ function parse(output: string): FileMatches[] {
     })
     .filter(({ lines }) => lines.length > 0)
     .sort((a, b) => (a.path < b.path ? -1 : 1));
+}
+
+/** As in grep, a match is `12:text` and a line near one `13-text`. */
+async function withContext(workspace: Workspace, { path, lines }: FileMatches): Promise<string> {
+  // The file tools do not reach all that ripgrep does, such as an environment's files.
+  const content = await workspace.readFile(path).catch(() => undefined);
+  const byNumber = new Map(lines.map((line) => [Number.parseInt(line, 10), line]));
+  const text = content ? decodeText(content).split("\n", Math.max(...byNumber.keys()) + CONTEXT_LINES) : [];
+  for (const match of [...byNumber.keys()]) {
+    for (let number = match - CONTEXT_LINES; number <= match + CONTEXT_LINES; number++) {
+      const line = text[number - 1]?.trim();
+      if (line && !byNumber.has(number)) byNumber.set(number, `${number}-${line}`);
+    }
+  }
+  const shown = [...byNumber].sort(([a], [b]) => a - b).map(([, line]) => head(line, LONGEST_LINE));
+  return [path, ...shown].join("\n");
 }
 
 /** The more files match, the fewer lines each one shows; past that, only names. */

@@ -27,12 +27,17 @@ export const onDisk = (path: string): string | Buffer => (ESCAPED_BYTE.test(path
 
 /** Whether some file system takes `name` for `.git`: by case, by Windows' short names, or by characters that HFS+ skips. */
 export function isGitFolderName(name: string): boolean {
+  if (/^[a-fh-z]/i.test(name)) return false;
   const visible = name.replace(/[\u200c-\u200f\u202a-\u202e\u206a-\u206f\ufeff]/g, "");
   return /^(?:\.git|git~1)[. ]*(?:$|[:\\])/i.test(visible);
 }
 
+/** Nearly every path, told without a look at each name. */
+const PLAINLY_SAFE = /^[\w+-][\w.,+-]*(?:\/[\w+-][\w.,+-]*){0,64}$/;
+
 /** Whether `path` is relative, normalised, and outside every `.git`. */
 export function isTreePath(path: string): boolean {
+  if (PLAINLY_SAFE.test(path)) return true;
   const isName = (name: string) => name !== "" && name !== "." && name !== ".." && !isGitFolderName(name);
   return !path.includes("\0") && path.split("/").every(isName);
 }

@@ -7,13 +7,13 @@ import type { CheckoutContents, CheckoutPlace, TreeEntry } from "../ports/git.js
 import { rawChanges } from "./diff.js";
 import { exportHistory } from "./history.js";
 import { type FileStamp, indexFile } from "./index-file.js";
+import { listEntries } from "./listing.js";
 import type { Mirror } from "./mirror.js";
 import type { Source } from "./source.js";
-import { listEntries } from "./tree.js";
 
 const BATCH = 256;
 /** Tools that compare whole seconds must see any edit as later than the checkout. */
-const BACKDATE_SECONDS = 2;
+export const checkoutSeconds = (): number => Math.floor(Date.now() / 1000) - 2;
 
 export async function checkOut(mirror: Mirror, source: Source, place: CheckoutPlace, nearby?: CheckoutPlace) {
   const usable = nearby && (await mirror.objects.read(nearby.commit)) ? nearby : undefined;
@@ -40,7 +40,7 @@ function contentsOf(entries: readonly TreeEntry[], stamps: ReadonlyMap<string, F
 /** Writes blobs as they are: no attribute, filter or line-ending setting has a say. */
 async function writeFiles(mirror: Mirror, entries: readonly TreeEntry[], place: CheckoutPlace, nearby?: CheckoutPlace) {
   const differing = new Set(nearby && (await rawChanges(mirror, nearby.commit, place.commit)).map(({ path }) => path));
-  const modifiedSeconds = Math.floor(Date.now() / 1000) - BACKDATE_SECONDS;
+  const modifiedSeconds = checkoutSeconds();
   const stamps = new Map<string, FileStamp>();
   const folders = new Set<string>();
   const makeFolder = (path: string) => {

@@ -5,8 +5,7 @@ import { objectId } from "./layout.js";
 import type { Mirror } from "./mirror.js";
 import type { ObjectReader } from "./object-reader.js";
 import { typesOf } from "./packs.js";
-import { unsafePath } from "./tree.js";
-import { fileMode, nulSeparated } from "./tree-format.js";
+import { fileMode, nulSeparated, unsafePath } from "./tree-format.js";
 
 const STATUSES: Readonly<Record<string, DiffEntry["status"]>> = { A: "added", D: "deleted", R: "renamed" };
 

@@ -9,12 +9,11 @@ import { ancestors, blame, describeCommits } from "./ancestry.js";
 import { changedFiles, readBlobs } from "./bulk.js";
 import { checkOut } from "./checkout.js";
 import { layerOver } from "./checkout-layer.js";
-import { Listings } from "./listing.js";
-import { removeUnusedMirrors } from "./unused-mirrors.js";
 import { writeCommit } from "./commit.js";
 import { userGit } from "./contexts.js";
 import { diffEntries, diffText, rawChanges, withContent } from "./diff.js";
 import { objectId } from "./layout.js";
+import { Listings } from "./listing.js";
 import { findLocalPlace } from "./local-place.js";
 import { createLocalSource } from "./local-source.js";
 import { log } from "./log.js";
@@ -25,6 +24,7 @@ import { isRemote, parseRemoteAddress } from "./remote-address.js";
 import { createRemoteSource, remoteFormat } from "./remote-source.js";
 import type { Source } from "./source.js";
 import { openTree } from "./tree.js";
+import { removeUnusedMirrors } from "./unused-mirrors.js";
 import { createWorkingTree } from "./working-tree.js";
 import { writeTree } from "./write.js";
 
@@ -83,7 +83,13 @@ function idOf(location: string): string {
   return `${name || "repository"}-${keyOf(location).slice(0, 16)}`;
 }
 
-function createRepository(location: string, mirror: Mirror, source: Source, pins: Turns, listings: Listings): Repository {
+function createRepository(
+  location: string,
+  mirror: Mirror,
+  source: Source,
+  pins: Turns,
+  listings: Listings,
+): Repository {
   return {
     id: idOf(location),
     location,

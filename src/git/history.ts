@@ -14,7 +14,12 @@ const RECENT_COMMITS = 200;
 const MAX_SHARED_PACKS = 32;
 
 /** Makes the `.git` that a sandbox sees. A pack is named after the commit whose history it completes. */
-export async function exportHistory(mirror: Mirror, source: Source, place: CheckoutPlace, nearby?: CheckoutPlace) {
+export async function exportHistory(
+  mirror: Mirror,
+  source: Source,
+  place: Omit<CheckoutPlace, "files">,
+  nearby?: CheckoutPlace,
+) {
   const { commit, gitFolder } = place;
   const [tags, cuts] = await Promise.all([tagsUpTo(mirror, source, commit), cutsBelow(mirror, commit)]);
   await createGitFolder(gitFolder, {

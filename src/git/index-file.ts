@@ -4,6 +4,7 @@ import type { TreeEntry } from "../ports/git.js";
 import type { ObjectFormat } from "./layout.js";
 
 const VERSION = 3;
+const HEADER_LENGTH = 12;
 const EXTENDED_FLAG = 0x4000;
 const SKIP_WORKTREE_FLAG = 0x4000;
 const MAX_NAME_LENGTH = 0xfff;
@@ -16,10 +17,49 @@ export interface FileStamp {
 
 /** Git's index (gitformat-index) for entries in git's order. One without a stamp is absent, and not called deleted. */
 export function indexFile(format: ObjectFormat, entries: readonly TreeEntry[], stamps: ReadonlyMap<string, FileStamp>) {
-  const header = Buffer.alloc(12, "DIRC");
+  return sealed(
+    format,
+    entries.length,
+    entries.map((entry) => record(entry, stamps.get(entry.path))),
+  );
+}
+
+/** Without an entry, the path is deleted. */
+interface IndexEdit {
+  readonly path: string;
+  readonly entry: TreeEntry | undefined;
+  readonly stamp: FileStamp;
+}
+
+/** Edits an index that {@link indexFile} made, and copies the records between the edits as they are. */
+export function patchIndexFile(format: ObjectFormat, index: Buffer, edits: readonly IndexEdit[]): Buffer {
+  const idLength = format === "sha1" ? 20 : 32;
+  const end = index.length - idLength;
+  const named = edits.map((edit) => ({ ...edit, name: pathToBytes(edit.path) }));
+  const parts: Buffer[] = [];
+  let [count, at] = [index.readUInt32BE(8), HEADER_LENGTH];
+  for (const { name, entry, stamp } of named.sort((first, second) => Buffer.compare(first.name, second.name))) {
+    let [before, order] = [at, -1];
+    const start = at;
+    while (at < end && order < 0) {
+      const flagsAt = at + 40 + idLength;
+      const nameAt = flagsAt + (index.readUInt16BE(flagsAt) & EXTENDED_FLAG ? 4 : 2);
+      const nameEnd = index.indexOf(0, nameAt);
+      order = index.compare(name, 0, name.length, nameAt, nameEnd);
+      if (order <= 0) at += (nameEnd - at + 8) & ~7;
+      if (order < 0) before = at;
+    }
+    parts.push(index.subarray(start, before), ...(entry ? [record(entry, stamp)] : []));
+    count += Number(entry !== undefined) - Number(order === 0);
+  }
+  return sealed(format, count, [...parts, index.subarray(at, end)]);
+}
+
+function sealed(format: ObjectFormat, count: number, records: readonly Buffer[]): Buffer {
+  const header = Buffer.alloc(HEADER_LENGTH, "DIRC");
   header.writeUInt32BE(VERSION, 4);
-  header.writeUInt32BE(entries.length, 8);
-  const body = Buffer.concat([header, ...entries.map((entry) => record(entry, stamps.get(entry.path)))]);
+  header.writeUInt32BE(count, 8);
+  const body = Buffer.concat([header, ...records]);
   return Buffer.concat([body, createHash(format).update(body).digest()]);
 }
 

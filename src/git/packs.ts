@@ -18,10 +18,14 @@ export function packHistory(git: GitRunner, wanted: readonly string[], known: re
   return git.pipe(list, asLines([...wanted, ...known.map((id) => `^${id}`)]), packCommand(prefix));
 }
 
+/** Those of `ids` that git has. */
+export async function describeObjects(git: GitRunner, ids: readonly string[]) {
+  const lines = ids.length === 0 ? [] : await git.lines(["cat-file", "--batch-check", "--buffer"], asLines(ids));
+  const found = lines.map((line) => line.split(" ")).filter((fields) => fields.length === 3);
+  return new Map(found.map(([id = "", type = "", size]) => [id, { type, size: Number(size) }]));
+}
+
 /** Those of `ids` that git has, with their types. */
 export async function typesOf(git: GitRunner, ids: readonly string[]): Promise<Map<string, string>> {
-  if (ids.length === 0) return new Map();
-  const lines = await git.lines(["cat-file", "--batch-check", "--buffer"], asLines(ids));
-  const found = lines.map((line) => line.split(" ")).filter((fields) => fields.length === 3);
-  return new Map(found.map(([id = "", type = ""]) => [id, type]));
+  return new Map(Array.from(await describeObjects(git, ids), ([id, { type }]) => [id, type]));
 }

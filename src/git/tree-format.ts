@@ -1,3 +1,4 @@
+import { isAscii } from "node:buffer";
 import type { FileMode } from "../domain/change.js";
 import { PullwrightError } from "../domain/errors.js";
 import { pathFromBytes, pathToBytes } from "../domain/git-path.js";
@@ -14,6 +15,7 @@ export interface TreeItem {
 export const isFolder = (item: TreeItem): boolean => Number(item.mode) === Number(FOLDER_MODE);
 
 export function fileMode(stored: string): FileMode {
+  if (stored === "100644") return "100644";
   if (stored === "120000" || stored === "160000") return stored;
   return Number.parseInt(stored, 8) & 0o100 ? "100755" : "100644";
 }
@@ -50,7 +52,18 @@ export function writeFolder(mirror: Mirror, items: ReadonlyMap<string, TreeItem>
 
 /** The fields of git's `-z` output. */
 export function* nulSeparated(output: Buffer): Generator<string, undefined> {
-  for (let start = 0, end = output.indexOf(0); end >= 0; start = end + 1, end = output.indexOf(0, start)) {
-    yield pathFromBytes(output.subarray(start, end));
+  // Decoding once is several times quicker, and gives the same fields where all is ASCII.
+  const text = isAscii(output) ? output.toString("latin1") : undefined;
+  const endFrom = (start: number) => (text ? text.indexOf("\0", start) : output.indexOf(0, start));
+  for (let start = 0, end = endFrom(0); end >= 0; start = end + 1, end = endFrom(start)) {
+    yield text ? text.slice(start, end) : pathFromBytes(output.subarray(start, end));
   }
+}
+
+export function unsafePath(path: string): PullwrightError {
+  return new PullwrightError(
+    "git",
+    `The path ${JSON.stringify(path)} is unsafe: it leaves the tree, lies in .git or is listed twice.`,
+    "Remove it from the commit; git itself would not check it out.",
+  );
 }

@@ -1,9 +1,10 @@
 import { PullwrightError } from "../domain/errors.js";
-import { isTreePath, parentOf } from "../domain/git-path.js";
-import type { Tree, TreeEntry } from "../ports/git.js";
+import { lazy } from "../domain/lazy.js";
+import type { Tree } from "../ports/git.js";
 import { objectId } from "./layout.js";
+import type { Listings } from "./listing.js";
 import type { Mirror } from "./mirror.js";
-import { FOLDER_MODE, fileMode, isFolder, nulSeparated, readFolder, type TreeItem } from "./tree-format.js";
+import { FOLDER_MODE, isFolder, readFolder, type TreeItem } from "./tree-format.js";
 
 export async function treeIdOf(mirror: Mirror, revision: string): Promise<string> {
   const tree = await mirror.objects.read(`${objectId(revision)}^{tree}`);
@@ -11,10 +12,9 @@ export async function treeIdOf(mirror: Mirror, revision: string): Promise<string
   return tree.id;
 }
 
-export async function openTree(mirror: Mirror, revision: string): Promise<Tree> {
+export async function openTree(mirror: Mirror, listings: Listings, revision: string): Promise<Tree> {
   const id = await treeIdOf(mirror, revision);
   const folders = new Map<string, Promise<ReadonlyMap<string, TreeItem>>>();
-  let entries: ReturnType<Tree["entries"]> | undefined;
 
   async function find(path: string): Promise<TreeItem | undefined> {
     let item: TreeItem | undefined = { mode: FOLDER_MODE, id };
@@ -29,7 +29,7 @@ export async function openTree(mirror: Mirror, revision: string): Promise<Tree> 
 
   return {
     id,
-    entries: () => (entries ??= listEntries(mirror, id)),
+    entries: lazy(() => listings.of(mirror, id)),
     async read(path) {
       const item = await find(path);
       if (!item || isFolder(item) || item.mode === "160000") return undefined;
@@ -41,28 +41,4 @@ export async function openTree(mirror: Mirror, revision: string): Promise<Tree> 
       return seconds === undefined ? undefined : Number(seconds) * 1000;
     },
   };
-}
-
-/** In git's order. Refuses a tree that could make a checkout write outside its folder or into `.git`. */
-export async function listEntries(mirror: Mirror, revision: string): Promise<Map<string, TreeEntry>> {
-  const entries = new Map<string, TreeEntry>();
-  const folders = new Set([""]);
-  for (const record of nulSeparated(await mirror.git.bytes(["ls-tree", "-r", "-z", objectId(revision)]))) {
-    const tab = record.indexOf("\t");
-    const path = record.slice(tab + 1);
-    if (!isTreePath(path) || entries.has(path)) throw unsafePath(path);
-    const blob = record.slice(tab - revision.length, tab);
-    entries.set(path, { path, mode: fileMode(record.slice(0, 6)), blob });
-    for (let folder = parentOf(path); !folders.has(folder); folder = parentOf(folder)) folders.add(folder);
-  }
-  for (const folder of folders) if (entries.has(folder)) throw unsafePath(folder);
-  return entries;
-}
-
-export function unsafePath(path: string): PullwrightError {
-  return new PullwrightError(
-    "git",
-    `The path ${JSON.stringify(path)} is unsafe: it leaves the tree, lies in .git or is listed twice.`,
-    "Remove it from the commit; git itself would not check it out.",
-  );
 }

@@ -2,8 +2,8 @@ import type { FileChange } from "../domain/change.js";
 import { isTreePath } from "../domain/git-path.js";
 import { objectId } from "./layout.js";
 import type { Mirror } from "./mirror.js";
-import { treeIdOf, unsafePath } from "./tree.js";
-import { FOLDER_MODE, isFolder, readFolder, type TreeItem, writeFolder } from "./tree-format.js";
+import { treeIdOf } from "./tree.js";
+import { FOLDER_MODE, isFolder, readFolder, type TreeItem, unsafePath, writeFolder } from "./tree-format.js";
 
 /** Rewrites only the folders on the way to a change, and needs no blob of the base. */
 export async function writeTree(mirror: Mirror, base: string, changes: readonly FileChange[]): Promise<string> {

@@ -7,7 +7,7 @@ import type { Volume } from "./volume.js";
 
 const PERMISSIONS = { "100644": 0o644, "100755": 0o755, "120000": "link" } as const;
 
-/** Makes `changes` in a tree that is still as its base. No link is followed. */
+/** Makes `changes` in a tree that is still as its base. No link is followed. Returns what it removed first. */
 export async function applyChanges(tree: Volume, base: Base, changes: readonly FileChange[], draft: string) {
   for (const { path } of changes) if (!isTreePath(path)) throw refusal(path, "is not a path inside the tree");
   const inTheWay = changes.filter((change) => {
@@ -16,12 +16,11 @@ export async function applyChanges(tree: Volume, base: Base, changes: readonly F
     if ("deleted" in change) return !status.isDirectory() || base.submodules.has(change.path);
     return status.isDirectory() !== (change.mode === "160000");
   });
-  await tree.remove(
-    withEmptiedFolders(
-      base,
-      inTheWay.map(({ path }) => path),
-    ),
+  const removed = withEmptiedFolders(
+    base,
+    inTheWay.map(({ path }) => path),
   );
+  await tree.remove(removed);
   const pace = pacer();
   for (const change of changes) {
     if ("deleted" in change) continue;
@@ -29,6 +28,7 @@ export async function applyChanges(tree: Volume, base: Base, changes: readonly F
     else await putFile(tree, change.path, change.content, PERMISSIONS[change.mode], draft);
     await pace();
   }
+  return removed;
 }
 
 /** A folder goes with its last file, as in git: to Python, an empty one would still be a package. */

@@ -1,77 +1,67 @@
-import { readFileSync, type Stats, writeFileSync } from "node:fs";
-import { join } from "node:path";
-import { z } from "zod";
-import { PullwrightError } from "../domain/errors.js";
+import type { Stats } from "node:fs";
 import { childOf, parentOf } from "../domain/git-path.js";
-import type { CheckoutPlace, Repository } from "../ports/git.js";
-import { namesIn, statusOf } from "./disk.js";
-import type { Loan, Shelf } from "./shelf.js";
+import type { CheckoutContents } from "../ports/git.js";
+import type { Entry, Layers } from "./layers.js";
 
-const contentsSchema = z.object({
-  fileCount: z.number(),
-  bytes: z.number(),
-  submodules: z.array(z.string()),
-  missing: z.array(z.string()),
-});
-
-const placeOf = (folder: string, commit: string): CheckoutPlace => ({
-  commit,
-  files: join(folder, "files"),
-  gitFolder: join(folder, "git"),
-});
+interface Parts {
+  readonly layers: Layers;
+  /** Serves as the files' `.git`. */
+  readonly gitFolder: string;
+  readonly contents: CheckoutContents;
+  /** Lets the checkout be cleaned away. */
+  release(): void;
+}
 
 /** The shared, unchanging checkout of a base commit. */
-export class Base {
-  readonly place: CheckoutPlace;
-  readonly contents: z.infer<typeof contentsSchema>;
+export class Base implements Parts {
+  readonly layers: Layers;
+  readonly gitFolder: string;
+  readonly contents: CheckoutContents;
+  readonly release: () => void;
   readonly submodules: ReadonlySet<string>;
+  private readonly folders = new Map<string, boolean>();
   private readonly listings = new Map<string, ReadonlySet<string>>();
 
-  private constructor(
-    readonly loan: Loan,
-    commit: string,
-  ) {
-    this.place = placeOf(loan.folder, commit);
-    this.contents = contentsSchema.parse(JSON.parse(readFileSync(join(loan.folder, "contents.json"), "utf8")));
-    this.submodules = new Set(this.contents.submodules);
+  constructor({ layers, gitFolder, contents, release }: Parts) {
+    this.layers = layers;
+    this.gitFolder = gitFolder;
+    this.contents = contents;
+    this.release = release;
+    this.submodules = new Set(contents.submodules);
   }
 
-  static async obtain(checkouts: Shelf, repository: Repository, commit: string): Promise<Base> {
-    if (!/^[0-9a-f]{40,64}$/.test(commit))
-      throw new PullwrightError("workspace", `${commit} is not a commit's full id.`);
-    const prefix = `${repository.id}-`;
-    const loan = await checkouts.obtain(prefix + commit, async (draft) => {
-      const latest = checkouts.keys().find((key) => key.startsWith(prefix));
-      const nearby = latest === undefined ? undefined : await checkouts.borrow(latest);
-      try {
-        const nearbyPlace = nearby && placeOf(nearby.folder, nearby.key.slice(prefix.length));
-        const contents = await repository.checkOut(placeOf(draft, commit), nearbyPlace);
-        writeFileSync(join(draft, "contents.json"), JSON.stringify(contents), { flush: true });
-      } finally {
-        nearby?.release();
-      }
-    });
-    return new Base(loan, commit);
-  }
-
-  onHost(path: string): string {
-    return childOf(this.place.files, path);
+  /** A checkout that is to be copied has no other layer. */
+  get wholeFolder(): string {
+    return this.layers.folders[0] as string;
   }
 
   /** Follows no link on the way. */
+  entry(path: string): Entry | undefined {
+    if (path === "") return this.layers.entry(path);
+    // A look at one file is cheaper than a listing of its folder.
+    return this.isFolder(parentOf(path)) ? this.layers.entry(path) : undefined;
+  }
+
   status(path: string): Stats | undefined {
-    return this.has(path) ? statusOf(this.onHost(path)) : undefined;
+    return this.entry(path)?.status;
   }
 
   has(path: string): boolean {
-    return path === "" || this.names(parentOf(path)).has(path.slice(path.lastIndexOf("/") + 1));
+    const listed = path === "" ? undefined : this.listings.get(parentOf(path));
+    return listed ? listed.has(path.slice(path.lastIndexOf("/") + 1)) : this.entry(path) !== undefined;
+  }
+
+  isFolder(path: string): boolean {
+    const known = this.folders.get(path) ?? this.status(path)?.isDirectory() ?? false;
+    this.folders.set(path, known);
+    return known;
   }
 
   /** Empty unless `folder` is a folder of the base. */
   names(folder: string): ReadonlySet<string> {
     let names = this.listings.get(folder);
     if (!names) {
-      names = new Set(this.status(folder)?.isDirectory() ? namesIn(this.onHost(folder)) : []);
+      names = new Set(this.isFolder(folder) ? this.layers.names(folder) : []);
       this.listings.set(folder, names);
     }
     return names;

@@ -5,8 +5,9 @@ import type { Base } from "./base.js";
 import { MAX_PATH_LENGTH, namesIn, pacer, readRegular } from "./disk.js";
 import type { FileStates } from "./file-states.js";
 import { type IgnoreFile, isIgnored, isLitter, parseIgnoreFile } from "./ignore-rules.js";
+import { isWhiteout } from "./layers.js";
 import type { Tracked } from "./tracked.js";
-import { entryAt, isWhiteout, ownEntry, type Volume } from "./volume.js";
+import { entryAt, ownEntry, type Volume } from "./volume.js";
 
 const MAX_CHANGED_FILES = 100_000;
 const MAX_CHANGED_BYTES = 512 * 2 ** 20;
@@ -65,7 +66,7 @@ export class ChangeTracker {
     const { tree, base } = this.parts;
     const { path, only } = folder;
     const names = only?.slice(0, 1) ?? namesIn(childOf(tree.own, path));
-    if (!only && base.names(path).size > 0 && (await tree.beneath(path)) === undefined) {
+    if (!only && base.isFolder(path) && (await tree.beneath(path)) === undefined) {
       const present = new Set(names);
       for (const name of base.names(path)) if (!present.has(name)) this.recordDeleted(childOf(path, name));
     }
@@ -87,7 +88,7 @@ export class ChangeTracker {
     if (!tracked.has(path) && (await this.isLeftOut(folder, name, false))) return;
     const change = states.changeOf(path, entry);
     if (!change) return this.forget(path);
-    if (base.names(path).size > 0) this.recordDeleted(path);
+    if (base.isFolder(path) && !base.submodules.has(path)) this.recordDeleted(path);
     this.record(change);
   }
 
@@ -95,7 +96,7 @@ export class ChangeTracker {
     const { base, tracked } = this.parts;
     const path = childOf(parent.path, name);
     if (tracked.isSubmodule(path)) return;
-    if (base.names(path).size === 0) this.recordDeleted(path);
+    if (!base.isFolder(path) || base.submodules.has(path)) this.recordDeleted(path);
     const only = parent.only?.slice(1);
     if (tracked.has(path)) {
       const ignored = !parent.rules || isIgnored(await parent.rules(), path, true);

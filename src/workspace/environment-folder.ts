@@ -3,8 +3,9 @@ import { join } from "node:path";
 import { z } from "zod";
 import { childOf, isGitFolderName, onDisk, parentOf } from "../domain/git-path.js";
 import { namesIn, statusOf } from "./disk.js";
+import { isWhiteout } from "./layers.js";
 import type { Tracked } from "./tracked.js";
-import { isWhiteout, ownEntry, type Volume } from "./volume.js";
+import { ownEntry, type Volume } from "./volume.js";
 
 const manifestSchema = z.object({ keptNames: z.array(z.string()), keptPaths: z.array(z.string()) });
 

@@ -3,7 +3,7 @@ import type { FileChange, FileMode } from "../domain/change.js";
 import type { Base } from "./base.js";
 import { linkTarget, MAX_FILE_BYTES, readRegular, statusOf } from "./disk.js";
 import { markNewer } from "./files.js";
-import type { Entry } from "./volume.js";
+import type { Entry } from "./layers.js";
 
 export type Written = Extract<FileChange, { mode: FileMode }>;
 
@@ -40,14 +40,13 @@ export class FileStates {
   changeOf(path: string, entry: Entry): Written | undefined {
     const known = this.states.get(path);
     if (known && isSame(known.status, entry.status)) return known.change;
-    const original = this.base.status(path);
+    const inBase = this.base.entry(path);
+    const original = inBase?.status;
     const content = contentOf(path, entry, original?.size);
     const mode = modeOf(entry.status);
     const comparable =
-      original && !original.isDirectory() && modeOf(original) === mode && original.size === content.length;
-    const asBase =
-      comparable &&
-      content.equals(contentOf(path, { onHost: this.base.onHost(path), status: original }, original.size));
+      inBase && original && !original.isDirectory() && modeOf(original) === mode && original.size === content.length;
+    const asBase = comparable && content.equals(contentOf(path, inBase, original.size));
     const change = asBase ? undefined : { path, mode, content };
 
     const edited = known?.change ? !content.equals(known.change.content) : !asBase;

@@ -2,7 +2,8 @@ import { chmodSync, lutimesSync, renameSync, rmSync, type Stats, symlinkSync, wr
 import { PullwrightError } from "../domain/errors.js";
 import { childOf, isGitFolderName, onDisk, parentOf, pathFromBytes, pathToBytes } from "../domain/git-path.js";
 import { linkTarget, MAX_PATH_LENGTH, pacer } from "./disk.js";
-import { candidatesIn, type Entry, entryAt, ownEntry, stepsTo, type Volume } from "./volume.js";
+import type { Entry } from "./layers.js";
+import { candidatesIn, entryAt, ownEntry, stepsTo, type Volume } from "./volume.js";
 import { SCRATCH_ROOT, WORKSPACE_ROOT } from "./workspace.js";
 
 const MAX_LINKS = 40;

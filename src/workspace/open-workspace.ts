@@ -3,13 +3,16 @@ import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import type { SandboxSettings } from "../config/sandbox-settings.js";
 import { childOf } from "../domain/git-path.js";
+import type { Slots } from "../domain/slots.js";
+import type { CheckoutContents } from "../ports/git.js";
 import type { Mount, Sandbox } from "../ports/sandbox.js";
 import { applyChanges } from "./apply-changes.js";
 import { Attachments, isSmall } from "./attachments.js";
-import { Base } from "./base.js";
 import { ChangeTracker } from "./change-tracker.js";
+import { Checkouts } from "./checkouts.js";
 import { copyTree, removeTree } from "./disk.js";
 import { FileStates } from "./file-states.js";
+import { oneLayer } from "./layers.js";
 import { OverlayVolume } from "./overlay-volume.js";
 import { ownedName } from "./owner.js";
 import { SandboxedWorkspace } from "./sandboxed-workspace.js";
@@ -28,25 +31,27 @@ export interface Site {
   readonly environments: Shelf;
   readonly sandbox: Sandbox;
   readonly settings: SandboxSettings;
+  readonly scans: Slots;
 }
 
 export async function openWorkspace(site: Site, spec: WorkspaceSpec, extraMounts: readonly Mount[] = []) {
   const { sandbox, settings, environments } = site;
   const { overlays } = await sandbox.probe();
-  const base = await Base.obtain(site.checkouts, spec.repository, spec.baseCommit);
+  const isOverlaid = (contents: CheckoutContents) => overlays && prefersOverlay(settings, contents);
+  const checkouts = new Checkouts({ shelf: site.checkouts, sandbox, repository: spec.repository, isOverlaid });
+  const base = await checkouts.obtain(spec.baseCommit);
   const folder = join(site.live, ownedName());
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
     const states = new FileStates(base);
-    const tree =
-      overlays && prefersOverlay(settings, base)
-        ? new OverlayVolume(base.place.files, join(folder, "tree"), sandbox)
-        : await copyOf(base.place.files, join(folder, "tree"), (path, onHost) => states.recordCopy(path, onHost));
+    const tree = isOverlaid(base.contents)
+      ? new OverlayVolume(base.layers, join(folder, "tree"), sandbox)
+      : await copyOf(base.wholeFolder, join(folder, "tree"), (path, onHost) => states.recordCopy(path, onHost));
     await applyChanges(tree, base, spec.changes, join(folder, "draft"));
 
     const privateView = async (source: string) => {
       const place = join(folder, randomUUID());
-      return overlays && !isSmall(source) ? new OverlayVolume(source, place, sandbox) : copyOf(source, place);
+      return overlays && !isSmall(source) ? new OverlayVolume(oneLayer(source), place, sandbox) : copyOf(source, place);
     };
     const tracked = new Tracked(base, spec.changes);
     const attachments = new Attachments({ environments, tree, tracked, overlays, privateView });
@@ -61,16 +66,17 @@ export async function openWorkspace(site: Site, spec: WorkspaceSpec, extraMounts
       extraMounts,
       sandbox,
       settings,
+      scans: site.scans,
     });
     return { workspace, tree, tracked };
   } catch (error) {
-    base.loan.release();
+    base.release();
     await removeTree(folder);
     throw error;
   }
 }
 
-function prefersOverlay({ workspace }: SandboxSettings, { contents }: Base): boolean {
+function prefersOverlay({ workspace }: SandboxSettings, contents: CheckoutContents): boolean {
   if (workspace !== "auto") return workspace === "overlay";
   return contents.fileCount > COPY_UP_TO.files || contents.bytes > COPY_UP_TO.bytes;
 }

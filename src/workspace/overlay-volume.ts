@@ -5,8 +5,10 @@ import { PullwrightError } from "../domain/errors.js";
 import { childOf, onDisk, parentOf, pathToBytes } from "../domain/git-path.js";
 import type { Mount, Sandbox } from "../ports/sandbox.js";
 import { namesIn, removeTree, statusOf } from "./disk.js";
+import { type Entry, isWhiteout, type Layers } from "./layers.js";
+import { isOpaque } from "./opaque-folders.js";
 import { SYSTEM_PATH } from "./variables.js";
-import { isWhiteout, ownEntry, type Volume } from "./volume.js";
+import { ownEntry, type Volume } from "./volume.js";
 
 /** The operator's limits are for a repository's commands, and may be too tight for these. */
 const CHORE_LIMITS: SandboxLimits = {
@@ -24,16 +26,17 @@ const REPORT_PRESENCE = `while IFS= read -r -d '' path; do [[ -e $path || -L $pa
 const identityOf = (status: Stats): string => `${status.ino}:${status.birthtimeMs || status.ctimeMs}`;
 
 /**
- * Writes kept apart from a read-only lower folder.
- * The host cannot make a whiteout, nor read the attribute that marks a folder as opaque, so it asks a sandbox for both.
+ * Writes kept apart from read-only lower layers.
+ * The host cannot make a whiteout, nor always tell whether a folder is opaque, so it asks a sandbox.
  */
 export class OverlayVolume implements Volume {
   readonly own: string;
   /** For folders that both layers have: whether the lower one shows through. */
   private readonly verdicts = new Map<string, { readonly identity: string; readonly merged: boolean }>();
+  private readonly lowerFolders = new Map<string, boolean>();
 
   constructor(
-    private readonly lower: string,
+    private readonly lower: Layers,
     private readonly folder: string,
     private readonly sandbox: Sandbox,
   ) {
@@ -43,17 +46,16 @@ export class OverlayVolume implements Volume {
 
   mount(target: string): Mount {
     const upper = { changes: this.own, work: join(this.folder, "work") };
-    return { kind: "overlay", layers: [this.lower], upper, target };
+    return { kind: "overlay", layers: this.lower.folders, upper, target };
   }
 
-  async beneath(folder: string): Promise<string | undefined> {
+  async beneath(folder: string): Promise<Layers | undefined> {
     if (folder === "") return this.lower;
-    const lower = childOf(this.lower, folder);
-    if ((await this.beneath(parentOf(folder))) === undefined || !statusOf(lower)?.isDirectory()) return undefined;
-    const own = ownEntry(this, folder)?.status;
-    if (!own) return lower;
-    if (this.isMerged(folder, own) === undefined && this.witnessIn(folder) !== undefined) await this.judgeFolders();
-    return this.isMerged(folder, own) === false ? undefined : lower;
+    if (!(await this.beneath(parentOf(folder))) || !this.isLowerFolder(folder)) return undefined;
+    const own = ownEntry(this, folder);
+    if (!own) return this.lower;
+    if (this.isMerged(folder, own.status) === undefined) await this.judge(folder, own);
+    return this.isMerged(folder, own.status) === false ? undefined : this.lower;
   }
 
   async ownFolder(path: string): Promise<void> {
@@ -61,7 +63,7 @@ export class OverlayVolume implements Volume {
     if (own?.status.isDirectory()) return;
     const onHost = childOf(this.own, path);
     const hasLower = (await this.beneath(parentOf(path))) !== undefined;
-    const lower = hasLower ? statusOf(childOf(this.lower, path)) : undefined;
+    const lower = hasLower ? this.lower.entry(path)?.status : undefined;
     if (own && lower?.isDirectory()) {
       await this.chore("xargs -0 mkdir --", [path]);
       return;
@@ -73,7 +75,7 @@ export class OverlayVolume implements Volume {
   }
 
   async remove(paths: readonly string[]): Promise<void> {
-    const shared = new Set(paths.filter((path) => statusOf(childOf(this.lower, path))));
+    const shared = new Set(paths.filter((path) => this.lower.entry(path)));
     if (shared.size > 0) await this.chore("xargs -0 rm -rf --", [...shared]);
     for (const path of paths) if (!shared.has(path)) await removeTree(childOf(this.own, path));
   }
@@ -83,10 +85,22 @@ export class OverlayVolume implements Volume {
     return verdict?.identity === identityOf(own) ? verdict.merged : undefined;
   }
 
+  private isLowerFolder(folder: string): boolean {
+    const known = this.lowerFolders.get(folder) ?? this.lower.entry(folder)?.status.isDirectory() ?? false;
+    this.lowerFolders.set(folder, known);
+    return known;
+  }
+
+  private async judge(folder: string, { onHost, status }: Entry): Promise<void> {
+    const opaque = isOpaque(onHost);
+    if (opaque !== undefined) this.verdicts.set(folder, { identity: identityOf(status), merged: !opaque });
+    else if (this.witnessIn(folder) !== undefined) await this.judgeFolders();
+  }
+
   /** A lower entry that is visible exactly if the folder is not opaque. Without one, it makes no difference. */
   private witnessIn(folder: string): string | undefined {
     const own = new Set(namesIn(childOf(this.own, folder)));
-    const name = namesIn(childOf(this.lower, folder)).find((name) => !own.has(name));
+    const name = this.lower.names(folder).find((name) => !own.has(name));
     return name && childOf(folder, name);
   }
 
@@ -96,7 +110,7 @@ export class OverlayVolume implements Volume {
     const pending = namesIn(this.own);
     for (let folder = pending.pop(); folder !== undefined; folder = pending.pop()) {
       const own = ownEntry(this, folder);
-      if (!own?.status.isDirectory() || !statusOf(childOf(this.lower, folder))?.isDirectory()) continue;
+      if (!own?.status.isDirectory() || !this.isLowerFolder(folder)) continue;
       for (const name of namesIn(own.onHost)) pending.push(childOf(folder, name));
       const witness = this.isMerged(folder, own.status) === undefined && this.witnessIn(folder);
       if (witness) cases.push({ folder, identity: identityOf(own.status), witness });

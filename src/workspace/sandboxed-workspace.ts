@@ -4,6 +4,7 @@ import type { SandboxSettings } from "../config/sandbox-settings.js";
 import type { FileChange } from "../domain/change.js";
 import type { CommandResult } from "../domain/command.js";
 import { PullwrightError } from "../domain/errors.js";
+import type { Slots } from "../domain/slots.js";
 import { Turns } from "../domain/turns.js";
 import type { Mount, Sandbox } from "../ports/sandbox.js";
 import type { Attachments } from "./attachments.js";
@@ -28,6 +29,7 @@ interface Parts {
   readonly extraMounts: readonly Mount[];
   readonly sandbox: Sandbox;
   readonly settings: SandboxSettings;
+  readonly scans: Slots;
 }
 
 const inTree = (inSandbox: string): string =>
@@ -50,6 +52,10 @@ export class SandboxedWorkspace implements Workspace {
   }
 
   exec(command: WorkspaceCommand): Promise<CommandResult> {
+    return command.scansTree ? this.parts.scans.take(() => this.run(command), command.signal) : this.run(command);
+  }
+
+  private run(command: WorkspaceCommand): Promise<CommandResult> {
     return this.inTurn(async () => {
       const { sandbox, settings, tracker, folder } = this.parts;
       const { runtimes = [], egress, signal } = command;
@@ -114,7 +120,7 @@ export class SandboxedWorkspace implements Workspace {
     return this.turns.take(async () => {
       this.disposed = true;
       this.parts.attachments.release();
-      this.parts.base.loan.release();
+      this.parts.base.release();
       await removeTree(this.parts.folder);
     });
   }
@@ -132,7 +138,7 @@ export class SandboxedWorkspace implements Workspace {
     return [
       ...present.map((path): Mount => ({ kind: "read", source: path, target: path })),
       tree.mount(WORKSPACE_ROOT),
-      { kind: "read", source: base.place.gitFolder, target: `${WORKSPACE_ROOT}/.git` },
+      { kind: "read", source: base.gitFolder, target: `${WORKSPACE_ROOT}/.git` },
       this.scratch.mount(SCRATCH_ROOT),
       ...(await attachments.mounts()),
       ...extraMounts,

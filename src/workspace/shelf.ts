@@ -24,12 +24,17 @@ export class Shelf {
   ) {}
 
   async obtain(key: string, build: (draft: string) => Promise<void>): Promise<Loan> {
+    return (await this.obtainIfBuilt(key, (draft) => build(draft).then(() => true))) as Loan;
+  }
+
+  /** `build` answers whether it made the item. */
+  async obtainIfBuilt(key: string, build: (draft: string) => Promise<boolean>): Promise<Loan | undefined> {
     const unlock = await lock(this.lockPath(key), this.drafts);
     const draft = join(this.drafts, ownedName());
     try {
-      if (!existsSync(join(this.folder, key))) {
+      if (!this.has(key)) {
         mkdirSync(join(draft, USERS), { recursive: true });
-        await build(draft);
+        if (!(await build(draft))) return undefined;
         renameSync(draft, join(this.folder, key));
       }
       return this.lend(key);
@@ -42,10 +47,18 @@ export class Shelf {
   async borrow(key: string): Promise<Loan | undefined> {
     const unlock = await lock(this.lockPath(key), this.drafts);
     try {
-      return existsSync(join(this.folder, key)) ? this.lend(key) : undefined;
+      return this.has(key) ? this.lend(key) : undefined;
     } finally {
       unlock();
     }
+  }
+
+  folderOf(key: string): string {
+    return join(this.folder, key);
+  }
+
+  has(key: string): boolean {
+    return existsSync(this.folderOf(key));
   }
 
   /** The newest first. */
@@ -84,7 +97,7 @@ export class Shelf {
 
   private isUnused(key: string, forMs: number): boolean {
     const users = join(this.folder, key, USERS);
-    if (!existsSync(join(this.folder, key)) || Date.now() - this.lastUse(key) < forMs) return false;
+    if (!this.has(key) || Date.now() - this.lastUse(key) < forMs) return false;
     return namesIn(users).every((user) => isAbandoned(join(users, user), FOREIGN_PATIENCE_MS));
   }
 

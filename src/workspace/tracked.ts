@@ -6,8 +6,8 @@ import { stepsTo } from "./volume.js";
 export class Tracked {
   /** Opening changes that no look at the files would find again. */
   readonly unseenChanges: readonly FileChange[];
+  readonly submodules: Set<string>;
   private readonly extra: ReadonlySet<string>;
-  private readonly submodules: Set<string>;
 
   constructor(
     private readonly base: Base,

@@ -1,7 +1,8 @@
-import { mkdirSync, type Stats } from "node:fs";
+import { mkdirSync } from "node:fs";
 import { childOf, onDisk, parentOf } from "../domain/git-path.js";
 import type { Mount } from "../ports/sandbox.js";
 import { namesIn, reclaim, removeTree, statusOf } from "./disk.js";
+import { type Entry, isWhiteout, type Layers } from "./layers.js";
 
 /**
  * A folder that commands can write to, as the host can reach it between commands.
@@ -11,16 +12,11 @@ export interface Volume {
   /** The host folder in which writes land. */
   readonly own: string;
   mount(target: string): Mount;
-  /** The read-only host folder whose entries show in `folder` wherever `own` has none of that name. */
-  beneath(folder: string): Promise<string | undefined>;
+  /** The read-only layers whose entries show in `folder` wherever `own` has none of that name. */
+  beneath(folder: string): Promise<Layers | undefined>;
   /** Makes `path`, which is absent or a folder, a folder in `own`. Its parent must be one already. */
   ownFolder(path: string): Promise<void>;
   remove(paths: readonly string[]): Promise<void>;
-}
-
-export interface Entry {
-  readonly onHost: string;
-  readonly status: Stats;
 }
 
 /** A volume that is all in one host folder. */
@@ -39,9 +35,6 @@ export function plainVolume(own: string): Volume {
   };
 }
 
-/** How an overlay records a deletion. */
-export const isWhiteout = (status: Stats): boolean => status.isCharacterDevice();
-
 export function ownEntry(volume: Volume, path: string): Entry | undefined {
   const onHost = childOf(volume.own, path);
   const status = statusOf(onHost);
@@ -53,17 +46,13 @@ export function ownEntry(volume: Volume, path: string): Entry | undefined {
 export async function entryAt(volume: Volume, path: string): Promise<Entry | undefined> {
   const own = ownEntry(volume, path);
   if (own) return isWhiteout(own.status) ? undefined : own;
-  const lower = await volume.beneath(parentOf(path));
-  if (lower === undefined) return undefined;
-  const onHost = childOf(lower, path.slice(path.lastIndexOf("/") + 1));
-  const status = statusOf(onHost);
-  return status && { onHost, status };
+  return (await volume.beneath(parentOf(path)))?.entry(path);
 }
 
 /** The names that may be in `folder`; {@link entryAt} tells which of them are. */
 export async function candidatesIn(volume: Volume, folder: string): Promise<Set<string>> {
   const lower = await volume.beneath(folder);
-  return new Set([...namesIn(childOf(volume.own, folder)), ...(lower === undefined ? [] : namesIn(lower))]);
+  return new Set([...namesIn(childOf(volume.own, folder)), ...(lower?.names(folder) ?? [])]);
 }
 
 /** `a`, `a/b` and `a/b/c` for `a/b/c`. */

@@ -31,6 +31,8 @@ export interface WorkspaceCommand {
   readonly runtimes?: readonly Runtime[];
   /** Can only shorten the sandbox's limit. */
   readonly timeoutSeconds?: number;
+  /** It reads the whole tree on every core, so the process runs only a few of its kind at once. */
+  readonly scansTree?: boolean;
   readonly egress?: Egress;
   readonly signal?: AbortSignal;
 }

@@ -3,6 +3,7 @@ import { join, resolve } from "node:path";
 import type { SandboxSettings } from "../config/sandbox-settings.js";
 import { keyOf } from "../domain/digest.js";
 import { errorCode, PullwrightError } from "../domain/errors.js";
+import { Slots } from "../domain/slots.js";
 import type { Sandbox } from "../ports/sandbox.js";
 import { namesIn, removeTree } from "./disk.js";
 import { harvest, rootIn } from "./environment-folder.js";
@@ -10,6 +11,9 @@ import { openWorkspace, type Site } from "./open-workspace.js";
 import { isAbandoned, ownedName } from "./owner.js";
 import { FOREIGN_PATIENCE_MS, Shelf } from "./shelf.js";
 import { type EnvironmentRecipe, environmentRoot, type WorkspaceSpec, type Workspaces } from "./workspace.js";
+
+/** More would finish no sooner, and each holds the kernel's cache of every name in the tree. */
+const SCANS_AT_ONCE = 4;
 
 interface WorkspacesOptions {
   /** The state folder. It gets `workspaces`, `checkouts` and `environments`. */
@@ -22,7 +26,7 @@ export function createWorkspaces({ folder, sandbox, settings }: WorkspacesOption
   const live = resolve(folder, "workspaces");
   const checkouts = new Shelf(resolve(folder, "checkouts"), live);
   const environments = new Shelf(resolve(folder, "environments"), live);
-  const site: Site = { live, checkouts, environments, sandbox, settings };
+  const site: Site = { live, checkouts, environments, sandbox, settings, scans: new Slots(SCANS_AT_ONCE) };
 
   return {
     open: async (spec) => (await openWorkspace(site, spec)).workspace,

@@ -76,7 +76,7 @@ describe("search_code", () => {
       "node_modules/x/index.js": "total(1)\n",
     });
     const search = async (query: string, more = {}) => (await use("search_code", { query, ...more })).output;
-    const both = ".github/ci.yml\n1:run: total(1)\n\nsrc/a.js\n1:total(1); // it's $HOME";
+    const both = ".github/ci.yml\n1:run: total(1)\n2-next\n\nsrc/a.js\n1:total(1); // it's $HOME\n2---flag";
     for (const query of ["total(", "total(1)", "tot.l\\("]) expect(await search(query)).toBe(both);
     for (const query of ["it's $HOME", "--flag", "$HOME\n--flag"]) expect(await search(query)).toMatch(/^src\/a\.js\n/);
     expect(await search("total", { glob: "*.yml" })).not.toContain("src/a.js");

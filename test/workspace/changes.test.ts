@@ -4,7 +4,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { pathFromBytes } from "../../src/domain/git-path.js";
-import { deleted, file } from "../git/support.js";
+import { commitOn, deleted, file } from "../git/support.js";
 import { createRepository } from "../support/repositories.js";
 import { changedPaths, createSite, prepare, read, run } from "./support.js";
 
@@ -94,6 +94,17 @@ describe.each(["overlay", "copy"] as const)("changes in %s mode", (mode) => {
     await workspace.writeFile("src/b", "");
     await workspace.writeFile("src/a", "");
     expect(await changedPaths(workspace)).toEqual([]);
+  });
+
+  it("notice the same of a folder whose name is not UTF-8", async () => {
+    const folder = pathFromBytes(Buffer.from("caf\xe9", "latin1"));
+    const { open, repository, spec } = await prepare(mode, { a: "" });
+    const files = [file(`${folder}/a`, ""), file(`${folder}/b`, "")];
+    const workspace = await open({ baseCommit: await commitOn(repository, spec.baseCommit, files) });
+    await run(workspace, "cd caf*; echo 1 > a");
+    expect(await changedPaths(workspace)).toEqual([`${folder}/a`]);
+    await run(workspace, "name=$(echo caf*); rm -r $name; mkdir $name; echo 1 > $name/a");
+    expect(await changedPaths(workspace)).toEqual([`${folder}/a`, `-${folder}/b`]);
   });
 
   it("leave out ignored files and litter, but never a tracked file", async () => {

@@ -101,13 +101,16 @@ describe("a command", () => {
 describe("git in the sandbox", () => {
   const ALL_OBJECTS = "git cat-file --batch-all-objects --batch-check='%(objectname)'";
 
-  it.each(["a folder", "a URL"])("knows the base's history and tags from %s, and nothing later", async (kind) => {
+  it.each([
+    ["a folder", "overlay"],
+    ["a URL", "copy"],
+  ] as const)("knows the base's history and tags from %s, and nothing later", async (kind, mode) => {
     const source = createRepository({ a: "1\n", same: "same" });
     source.git("tag", "--annotate", "--message", "One", "v1");
     const commits = [source.first, source.commit({ a: "2\n" }), source.commit({ a: "3\n" })];
     source.git("tag", "--annotate", "--message", "Two", "v2");
     const location = kind === "a URL" ? `http://${await serve(clone(source.folder, "--bare"))}` : source.folder;
-    const { open, home, repository } = await createSite("overlay", location);
+    const { open, home, repository } = await createSite(mode, location);
 
     // Each checkout borrows from the one before it: first from a later commit, then from an earlier one.
     for (const [index, tags] of [
@@ -124,6 +127,7 @@ describe("git in the sandbox", () => {
       await workspace.writeFile("a", "edited\n");
       expect(await run(workspace, "git status --short; git diff")).toMatch(/^ M a\n.*\+edited$/s);
     }
+    if (mode === "overlay") return;
     const checkout = join(home, "checkouts", `${repository.id}-${commits[1]}`);
     expect(statSync(join(checkout, "files/same")).nlink).toBe(3);
     const packs = join(checkout, "git/objects/pack");

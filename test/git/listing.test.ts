@@ -1,0 +1,49 @@
+import { existsSync, utimesSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { createGit } from "../../src/git/git.js";
+import { createLocalHost } from "../../src/host/local-host.js";
+import { temporaryFolder } from "../support/folders.js";
+import { createRepository } from "../support/repositories.js";
+import { deleted, file, gitIn, open } from "./support.js";
+
+it("lists a tree near a large one as git does", async () => {
+  const source = createRepository({ "a/a": "", "a.b": "", "😀/a": "", b: "" });
+  const folder = temporaryFolder();
+  const repository = await open(source.folder, { folder });
+  const filler = Array.from({ length: 2000 }, (_, index) => file(`m/${index}`, source.first, "160000"));
+  const large = await repository.writeTree((await repository.pin()).commit, filler);
+  const whole = await (await repository.tree(large)).entries();
+  expect(await (await repository.tree(large)).entries()).toBe(whole);
+
+  const name = fc.constantFrom("a", "b", "a.b", "z", "😀", "\uffee");
+  const path = fc.array(name, { minLength: 1, maxLength: 2 }).map((names) => names.join("/"));
+  const property = fc.asyncProperty(fc.array(fc.tuple(path, fc.boolean()), { maxLength: 6 }), async (steps) => {
+    const id = await repository.writeTree(
+      large,
+      steps.map(([at, gone]) => (gone ? deleted(at) : file(at, at))),
+    );
+    const entries = await (await repository.tree(id)).entries();
+    const expected = gitIn(join(folder, repository.id, "sha1.git"), ["ls-tree", "-rz", id])
+      .split("\0")
+      .slice(0, -1);
+    const listed = Array.from(entries, ([at, { mode, blob }]) => `${mode} ${blob}\t${at}`);
+    expect(listed.join("\n")).toBe(expected.map((line) => line.replace(/ \w+/, "")).join("\n"));
+    expect(entries.size).toBe(expected.length);
+    for (const [at] of steps) expect(entries.has(at)).toBe([...entries.keys()].includes(at));
+  });
+  await fc.assert(property, { seed: 2, numRuns: 15 });
+});
+
+it("cleans a mirror only once it is old and not to be kept", async () => {
+  const [source, folder] = [createRepository({ a: "" }), temporaryFolder()];
+  const git = createGit({ folder, host: createLocalHost(process.env) });
+  const repository = await git.open(source.folder);
+  expect(await git.clean(0, [])).toBe(0);
+  await repository.close();
+  utimesSync(join(folder, repository.id), 0, 0);
+  expect(await git.clean(0, [repository.location, "https://example.com/a.git"])).toBe(0);
+  expect(await git.clean(0, [])).toBe(1);
+  expect(existsSync(join(folder, repository.id))).toBe(false);
+});
