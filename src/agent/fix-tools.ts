@@ -1,6 +1,9 @@
+import { readOrigins } from "../codebase/file-origin.js";
+import { lazy } from "../domain/lazy.js";
 import type { Tool } from "./tool.js";
 import { finishTool, gitDiffTool } from "./tools/diff-tools.js";
 import { editFileTool, writeFileTool } from "./tools/edit-tools.js";
+import { createIndexTools } from "./tools/index-tools.js";
 import { handBackTool, planTool } from "./tools/plan-tools.js";
 import { readFileTool, searchCodeTool } from "./tools/read-tools.js";
 import { runTestsTool } from "./tools/run-tests-tool.js";
@@ -12,6 +15,10 @@ export function createFixTools(dependencies: ToolDependencies): Tool[] {
   const context = new ToolContext(dependencies);
   return [
     searchCodeTool(context),
+    ...createIndexTools({
+      codebase: () => context.codebase(),
+      context: lazy(async () => ({ project: dependencies.project, originOf: await readOrigins(await context.base()) })),
+    }),
     readFileTool(context),
     planTool(context),
     editFileTool(context),

@@ -44,6 +44,7 @@ export async function driveFix(
     cache: store.cache,
     publisher: services.publisher,
     openRepository: ({ request }) => openRepository(services, request),
+    codebases: services.codebases,
     forgeFor: ({ request }) => forgeLink(services, request),
     neighboursOf: (run) => neighboursOf(services, run),
     modelsFor: services.modelsFor,

@@ -1,7 +1,8 @@
-import { impactedTests } from "../codebase/impacted-tests.js";
+import { testSelector } from "../codebase/impacted-tests.js";
 import type { ProofSettings } from "../config/proof-settings.js";
 import type { Settings } from "../config/settings.js";
 import { PullwrightError } from "../domain/errors.js";
+import { lazy } from "../domain/lazy.js";
 import type { Proof } from "../domain/proof.js";
 import type { Repository } from "../ports/git.js";
 import { createProver, type Prover } from "../proof/prover.js";
@@ -62,7 +63,7 @@ interface ProvingGround {
 export async function proverAt(
   services: Services,
   { repository, baseCommit, settings, trust }: ProvingGround,
-  { onProgress, onWarning }: Watching,
+  { signal, onProgress, onWarning }: Watching,
 ): Promise<{ project: Project; prover: Prover }> {
   const { sandbox, projects } = await services.sandboxedFor(settings, await repository.tree(baseCommit));
   await sandbox.probe();
@@ -74,6 +75,7 @@ export async function proverAt(
     onNotice: ({ kind, text }) => (kind === "progress" ? onProgress(text) : onWarning(text)),
   });
   const { cache } = services.store;
+  const codebase = lazy(async () => (await services.codebases()).open({ repository, commit: baseCommit, signal }));
   return {
     project,
     prover: createProver({
@@ -83,7 +85,7 @@ export async function proverAt(
       settings: settings.proof,
       trust,
       cache,
-      selectTests: impactedTests,
+      selectTests: testSelector(repository, baseCommit, codebase),
     }),
   };
 }

@@ -24,7 +24,7 @@ export interface CodebaseSpec {
   readonly commit: string;
   /**
    * When the files that nobody has asked about are parsed: `now`, before `open` returns; in the `background`, until
-   * the process closes its indexes; or, by default, `on_demand`, never.
+   * `signal` aborts or the indexes close; or, by default, `on_demand`, never.
    */
   readonly symbols?: "now" | "background" | "on_demand";
   readonly signal?: AbortSignal;

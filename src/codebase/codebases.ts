@@ -13,6 +13,7 @@ export function createCodebases({ folder }: { readonly folder: string }): Codeba
   const words = new LexicalIndex(join(folder, "index"));
   const histories = new Histories(join(folder, "history"));
   const parsers = new Parsers();
+  const parsedAhead = new Set<string>();
   const stores = new Map<string, SymbolStore>();
 
   function symbolStoreOf(repositoryId: string): SymbolStore {
@@ -31,7 +32,11 @@ export function createCodebases({ folder }: { readonly folder: string }): Codeba
         await store.parseAll(files, { signal, onProgress: report });
       }
       // Whatever it leaves undone is parsed when asked about.
-      if (spec.symbols === "background") store.parseAll(files).catch(() => {});
+      const tree = `${repository.id} ${commit}`;
+      if (spec.symbols === "background" && !parsedAhead.has(tree)) {
+        parsedAhead.add(tree);
+        store.parseAll(files, { signal }).catch(() => parsedAhead.delete(tree));
+      }
       return codebaseOf(files, store.symbolsOf(files), histories.of(repository, commit));
     },
     async clean(unusedForMs) {

@@ -1,19 +1,21 @@
-import type { Tree } from "../ports/git.js";
 import type { Project } from "../toolchains/project.js";
+import type { Codebase } from "./codebase.js";
+import { termsOf } from "./index/terms.js";
+import { collect } from "./symbols/candidates.js";
 
-const MOST_FILES = 500;
-const DEFINITION = /\b(?:function|def|func|fn|class|export const)[ \t]+(\w+)|\bexports\.(\w+) ?=/g;
+const MOST_WORDS = 200;
+const MOST_FILES = 40;
 
-/** The functions and classes of a repository's first few hundred source files, in lower case. */
-export async function definedNames(tree: Tree, project: Pick<Project, "roleOf">): Promise<Set<string>> {
+/** The words of `text`, in lower case, that a source file defines as a function or a type, in any case. */
+export async function definedNames({ files, symbols }: Codebase, text: string, project: Pick<Project, "roleOf">) {
   const names = new Set<string>();
-  let read = 0;
-  for (const path of (await tree.entries()).keys()) {
-    if (project.roleOf(path) !== "source") continue;
-    const text = (await tree.read(path))?.toString("utf8", 0, 256 * 1024) ?? "";
-    for (const [, declared, exported = ""] of text.matchAll(DEFINITION))
-      names.add((declared ?? exported).toLowerCase());
-    if (++read === MOST_FILES) break;
+  for (const word of [...new Set(termsOf(text))].slice(0, MOST_WORDS)) {
+    const accept = (path: string) => project.roleOf(path) === "source";
+    const paths = files.rank(new Map([[word, 1]]), { limit: MOST_FILES, accept }).map(({ path }) => path);
+    const { items } = await collect(paths, { items: 1, files: MOST_FILES }, async (path) =>
+      (await symbols.outline(path)).filter(({ name, kind }) => kind !== "constant" && name.toLowerCase() === word),
+    );
+    if (items.length > 0) names.add(word);
   }
   return names;
 }

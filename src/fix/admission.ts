@@ -29,8 +29,10 @@ export async function refusal(context: FixContext, signal: AbortSignal): Promise
   const facts = { files: await tree.entries(), paths, mostFiles: settings.budget.files, lenient };
   let objection = objectionTo(ticket, facts);
   // "Fix slugify" is terse, but not vague if the code defines that name.
-  if (objection?.cause === "vague")
-    objection = objectionTo(ticket, { ...facts, definitions: await definedNames(tree, project) });
+  if (objection?.cause === "vague") {
+    const definitions = await definedNames(await context.codebase(), `${ticket.title}\n${ticket.body}`, project);
+    objection = objectionTo(ticket, { ...facts, definitions });
+  }
   objection ??= await missingSubject(ticket, tree);
   return objection ? objectionEvents(context, objection) : triage(context, lenient, signal);
 }

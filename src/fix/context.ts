@@ -1,7 +1,8 @@
 import { type Agent, createAgent } from "../agent/agent.js";
 import { FIX_SYSTEM_PROMPT, fixOpening } from "../agent/fix-prompt.js";
 import { createFixTools } from "../agent/fix-tools.js";
-import { impactedTests } from "../codebase/impacted-tests.js";
+import type { Codebase, Codebases } from "../codebase/codebase.js";
+import { testSelector } from "../codebase/impacted-tests.js";
 import type { EarlierTicket } from "../codebase/ranking/related.js";
 import type { Settings } from "../config/settings.js";
 import { lastEntry } from "../domain/journal.js";
@@ -31,6 +32,7 @@ export interface FixParts {
   readonly cache: ResultCache;
   readonly publisher: Publisher;
   openRepository(run: Run): Promise<Repository>;
+  codebases(): Promise<Codebases>;
   forgeFor(run: Run): Promise<ForgeLink | undefined>;
   /** The other served runs on its repository that are at work or have an open pull request. */
   neighboursOf(run: Run): Promise<readonly { readonly id: string; readonly files: readonly string[] }[]>;
@@ -58,6 +60,8 @@ export interface FixContext {
   /** Cheaper than `base`, which also finds the project's modules. */
   settings(): Promise<Settings>;
   base(): Promise<Base>;
+  /** The index of the base commit, without the run's edits. */
+  codebase(): Promise<Codebase>;
   agent(): Promise<Agent>;
   /** Does its work once, since the settings are fixed for as long as the context lasts. */
   recordPolicy(): Promise<void>;
@@ -80,10 +84,20 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
   const tree = lazy(async () => (await repository()).tree(pinnedBase(held.entries).baseCommit));
   const settings = lazy(async () => parts.settingsFor(withLatestBudget(held), await tree()));
 
+  const codebase = lazy(async () => {
+    const spec = { repository: await repository(), commit: pinnedBase(held.entries).baseCommit };
+    const closing = new AbortController();
+    closers.push(async () => closing.abort());
+    // Only a service lives long enough to gain from parsing ahead.
+    const symbols = held.run.request.served ? "background" : "on_demand";
+    return (await parts.codebases()).open({ ...spec, symbols, signal: closing.signal });
+  });
+
   const base = lazy(async () =>
     loadBase(
       parts,
       await repository(),
+      codebase,
       { ...pinnedBase(held.entries), tree: await tree(), settings: await settings() },
       (notice) => (notice.kind === "progress" ? held.announce(notice.text) : notices.push(notice)),
     ),
@@ -104,7 +118,8 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
     forge: lazy(() => parts.forgeFor(held.run)),
     settings,
     base,
-    agent: lazy(async () => assembleAgent(parts, held, await repository(), await base(), workbench)),
+    codebase,
+    agent: lazy(async () => assembleAgent(parts, held, await repository(), await base(), workbench, codebase)),
     recordPolicy: lazy(async () => recordPolicy(held, (await settings()).policy)),
 
     async recordNotices() {
@@ -124,6 +139,7 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
 async function loadBase(
   parts: FixParts,
   repository: Repository,
+  codebase: () => Promise<Codebase>,
   pinned: Omit<Base, "project" | "prover">,
   onNotice: (notice: ProjectNotice) => void,
 ): Promise<Base> {
@@ -138,7 +154,7 @@ async function loadBase(
     settings: settings.proof,
     trust,
     cache: parts.cache,
-    selectTests: impactedTests,
+    selectTests: testSelector(repository, baseCommit, codebase),
   });
   return { ...pinned, project, prover };
 }
@@ -149,6 +165,7 @@ async function assembleAgent(
   repository: Repository,
   base: Base,
   workbench: () => Promise<Workbench>,
+  codebase: () => Promise<Codebase>,
 ): Promise<Agent> {
   const { baseCommit, tree, settings, project } = base;
   const { budget, policy } = settings;
@@ -183,7 +200,7 @@ async function assembleAgent(
       baseCommit,
       project,
       workbench,
-      selectTests: (changedPaths) => impactedTests({ tree, project, changedPaths }),
+      codebase,
     }),
     gate: createGate({
       held,

@@ -3,11 +3,11 @@ import type { z } from "zod";
 import { createAgent } from "../../src/agent/agent.js";
 import { FIX_SYSTEM_PROMPT, fixOpening } from "../../src/agent/fix-prompt.js";
 import { createFixTools } from "../../src/agent/fix-tools.js";
-import { impactedTests } from "../../src/codebase/impacted-tests.js";
 import { budgetSettings } from "../../src/config/budget-settings.js";
 import type { ProjectSettings } from "../../src/config/project-settings.js";
 import { sha256 } from "../../src/domain/digest.js";
 import { entriesOf, lastEntry } from "../../src/domain/journal.js";
+import { lazy } from "../../src/domain/lazy.js";
 import type { Ticket } from "../../src/domain/ticket.js";
 import { closedAfterTest, gatewayFor } from "../models/harness.js";
 import { startFakeAnthropic } from "../support/fake-anthropic.js";
@@ -41,7 +41,10 @@ export function useWorkbenches() {
     home = makeFolder();
     parts = createParts(home);
   });
-  afterAll(() => removeFolder(home));
+  afterAll(async () => {
+    await parts.codebases.close();
+    removeFolder(home);
+  });
 
   return async (files: Files, setup: Setup = {}) => {
     const source = createRepository(files);
@@ -62,7 +65,6 @@ export function useWorkbenches() {
     const server = await closedAfterTest(startFakeAnthropic(() => next));
     const journal = new MemoryJournal();
     const budget = budgetSettings.parse(setup.budget ?? {});
-    const selectTests = (changedPaths: readonly string[]) => impactedTests({ tree, project, changedPaths });
     const agent = createAgent({
       journal,
       budget,
@@ -74,7 +76,7 @@ export function useWorkbenches() {
         baseCommit,
         project,
         workbench: async () => workbench,
-        selectTests,
+        codebase: lazy(() => parts.codebases.open({ repository, commit: baseCommit })),
       }),
       system: FIX_SYSTEM_PROMPT,
       opening: () => fixOpening({ ticket: TICKET, tree, project }),

@@ -35,7 +35,7 @@ const FILES = {
 };
 
 it("selects by name, import, package and mention, nearest first, within the affected modules", async () => {
-  const { git, projects } = createParts(temporaryFolder());
+  const { git, projects, codebases } = createParts(temporaryFolder());
   const repository = await git.open(createRepository(FILES).folder);
   const { commit: baseCommit } = await repository.pin();
   const project = await projects.load({
@@ -45,7 +45,7 @@ it("selects by name, import, package and mention, nearest first, within the affe
     trust: "trusted",
     onNotice() {},
   });
-  const tree = await repository.tree(baseCommit);
+  const codebase = await codebases.open({ repository, commit: baseCommit });
   const expected = {
     "web/src/money.js": ["web/test/money.test.js", "web/test/prices.test.js", "web/test/checkout.test.js"],
     "web/src/tax/rate.js": ["web/test/tax/invoice.test.js", "web/test/a-report.test.js"],
@@ -60,7 +60,8 @@ it("selects by name, import, package and mention, nearest first, within the affe
 
   const selected: Record<string, string[]> = {};
   for (const path of Object.keys(expected))
-    selected[path] = await impactedTests({ tree, project, changedPaths: [path] });
+    selected[path] = await impactedTests({ codebase, project, changedPaths: [path] });
+  await codebases.close();
   await repository.close();
 
   expect(selected).toEqual(expected);

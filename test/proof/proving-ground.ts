@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, it } from "vitest";
-import { impactedTests } from "../../src/codebase/impacted-tests.js";
+import { testSelector } from "../../src/codebase/impacted-tests.js";
 import { projectSettings } from "../../src/config/project-settings.js";
 import { type ProofSettings, proofSettings } from "../../src/config/proof-settings.js";
 import type { Proof, Verdict } from "../../src/domain/proof.js";
@@ -43,6 +43,7 @@ export function provingGround(files: Files, { project: declared = {}, sandbox = 
     ground = await open();
   });
   afterAll(async () => {
+    await ground.parts.codebases.close();
     await ground.repository.close();
     removeFolder(ground.folder);
   });
@@ -51,10 +52,13 @@ export function provingGround(files: Files, { project: declared = {}, sandbox = 
     const { repository, source, parts } = ground;
     const shared = { repository, baseCommit: source.first, trust };
     const project = await parts.projects.load({ ...shared, settings: projectSettings.parse(declared), onNotice() {} });
+    const selectTests = testSelector(repository, source.first, () =>
+      parts.codebases.open({ repository, commit: source.first }),
+    );
     const chosen = proofSettings.parse({ hunkSeconds: 0, ...settings });
     return {
       project,
-      prover: createProver({ ...shared, project, settings: chosen, cache, selectTests: impactedTests }),
+      prover: createProver({ ...shared, project, settings: chosen, cache, selectTests }),
     };
   }
 

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { createCodebases } from "../../src/codebase/codebases.js";
 import { sandboxSettings } from "../../src/config/sandbox-settings.js";
 import { createGit } from "../../src/git/git.js";
 import { createLocalHost } from "../../src/host/local-host.js";
@@ -14,5 +15,5 @@ export function createParts(home: string, { sandbox: overrides = {}, variables =
   const git = createGit({ folder: join(home, "mirrors"), host });
   const workspaces = createWorkspaces({ folder: home, sandbox, settings });
   const projects = createProjects({ host, sandbox, workspaces, settings });
-  return { host, sandbox, git, workspaces, projects };
+  return { host, sandbox, git, workspaces, projects, codebases: createCodebases({ folder: home }) };
 }

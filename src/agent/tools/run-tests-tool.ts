@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { impactedTests } from "../../codebase/impacted-tests.js";
 import type { TestRun } from "../../domain/test-run.js";
 import { plural } from "../../domain/text.js";
 import { describeTestRun } from "../../proof/diagnostics.js";
@@ -65,13 +66,23 @@ function byModule(context: ToolContext, files: readonly string[]): Selection {
 
 /** The tests near the change, or near the plan before any edit; else the suites of its modules; else every suite. */
 async function selectByChange(context: ToolContext, changed: readonly string[]): Promise<Selection> {
-  const { project, selectTests } = context.dependencies;
+  const { project } = context.dependencies;
   const subjects = changed.length > 0 ? changed : (context.plan?.files ?? []);
-  const impacted = byModule(context, subjects.length > 0 ? await selectTests(subjects) : []);
+  const impacted = byModule(context, subjects.length > 0 ? await selectTests(context, subjects) : []);
   if (impacted.size > 0) return impacted;
   const affected = project.affectedBy(subjects);
   const modules = affected.some(({ tests }) => tests) ? affected : project.modules;
   return new Map(modules.filter(({ tests }) => tests).map((module) => [module, []]));
+}
+
+/** Without the index, the suites still run. */
+async function selectTests(context: ToolContext, changedPaths: readonly string[]): Promise<string[]> {
+  const { project, codebase: base } = context.dependencies;
+  try {
+    return await impactedTests({ codebase: await context.codebase(), before: await base(), project, changedPaths });
+  } catch {
+    return [];
+  }
 }
 
 function hasPassed({ exitCode, state, tests, loadErrors }: TestRun): boolean {

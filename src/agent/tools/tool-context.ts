@@ -1,3 +1,4 @@
+import type { Codebase } from "../../codebase/codebase.js";
 import { InstructionFiles } from "../../codebase/instructions.js";
 import type { Budget } from "../../config/budget-settings.js";
 import type { Plan } from "../../domain/agent-events.js";
@@ -21,14 +22,15 @@ export interface ToolDependencies {
   readonly baseCommit: string;
   readonly project: Project;
   workbench(): Promise<Workbench>;
-  /** The test files that a change to these paths can affect. */
-  selectTests(changedPaths: readonly string[]): Promise<readonly string[]>;
+  /** The index of `baseCommit`. */
+  codebase(): Promise<Codebase>;
 }
 
 /** What the tools share. It holds caches only: whatever must outlast a restart is in the journal. */
 export class ToolContext {
   readonly base = lazy(() => this.dependencies.repository.tree(this.dependencies.baseCommit));
   #instructions: InstructionFiles | undefined;
+  #edited: { readonly key: string; readonly codebase: Codebase } | undefined;
   #manifests = keyOf([]);
   /** A failed install is slow, so it is not tried again until a manifest changes. */
   readonly #failedInstalls = new Set<Module>();
@@ -46,6 +48,17 @@ export class ToolContext {
 
   async workspace(): Promise<Workspace> {
     return (await this.dependencies.workbench()).workspace;
+  }
+
+  /** The index with the run's edits. */
+  async codebase(): Promise<Codebase> {
+    const base = await this.dependencies.codebase();
+    if (this.savedChanges.length === 0) return base;
+    const key = keyOf(this.savedChanges);
+    if (this.#edited?.key !== key) {
+      this.#edited = { key, codebase: base.withChanges(await (await this.workspace()).changes()) };
+    }
+    return this.#edited.codebase;
   }
 
   async changedPaths(): Promise<string[]> {

@@ -8,7 +8,7 @@ import { vagueness } from "./vagueness.js";
 export interface AdmissionFacts {
   /** The base commit's files. */
   readonly files: ReadonlyMap<string, unknown>;
-  /** What its code defines, in lower case. */
+  /** The ticket's words that its code defines, in lower case. */
   readonly definitions?: ReadonlySet<string>;
   readonly paths: PathPolicy;
   readonly mostFiles: number;
