@@ -19,6 +19,8 @@ export interface AgentOptions {
   readonly budget: Budget;
   readonly tools: readonly Tool[];
   readonly system: string;
+  /** Sent after a reply that calls no tool, where the tools are not those of a fix. */
+  readonly nudge?: string;
   /** The first message, and the start of each compacted segment. */
   opening(): Promise<Opening>;
   /** Shown with the opening. Asked for with every request, since the journal does not hold them. */

@@ -79,7 +79,8 @@ function recordReply(options: AgentOptions, state: AgentState, outcome: ModelOut
   const events: JournalEvent[] = [...chargeEvents(outcome), { type: "model_replied", model, message, truncated }];
   if (message.calls.length > 0) return record(options, events);
   if (state.idleReplies < MOST_NUDGES) {
-    const text = truncated ? `Your reply hit the output limit. ${NUDGE}` : NUDGE;
+    const { nudge = NUDGE } = options;
+    const text = truncated ? `Your reply hit the output limit. ${nudge}` : nudge;
     return record(options, [...events, { type: "message_added", text }]);
   }
   const lastWords = oneLine(message.text, 600) || "(nothing)";

@@ -5,6 +5,8 @@ export type Candidate = Omit<Finding, "advisory" | "evidence" | "expectation" | 
 
 /** The part of a journal that the review workflow writes. */
 export type ReviewEvent =
+  /** The tip of the branch to merge into. Settings and instructions are read from it. */
+  | { readonly type: "target_pinned"; readonly commit: string }
   /** The diff runs from the pinned base to `head`. The model reads `paths`, which are in order of risk. */
   | {
       readonly type: "review_scoped";
@@ -15,13 +17,18 @@ export type ReviewEvent =
     }
   | { readonly type: "review_briefed"; readonly briefing: ReviewBriefing }
   /** What policy and the proof found, with no model. */
-  | { readonly type: "checks_finished"; readonly findings: readonly Finding[]; readonly risks: readonly string[] }
+  | {
+      readonly type: "checks_finished";
+      readonly findings: readonly Finding[];
+      readonly risks: readonly string[];
+      readonly tooLarge: boolean;
+    }
   /** Something that the review could not do, for its reader. */
   | { readonly type: "review_limited"; readonly note: string }
   /** The agent's events that follow, up to the next of these, are one conversation. */
   | {
       readonly type: "conversation_opened";
-      readonly purpose: "find" | "verify" | "recheck";
+      readonly purpose: "find" | "verify";
       /** The fingerprint of what it is about. */
       readonly subject?: string;
     }

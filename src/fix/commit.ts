@@ -1,10 +1,11 @@
 import { inert } from "../domain/inert.js";
 import { lastEntry } from "../domain/journal.js";
+import { pinnedBase } from "../domain/pinned-base.js";
 import type { Identity, Repository } from "../ports/git.js";
 import { checkpointedChanges } from "./checkpoints.js";
 import type { FixContext } from "./context.js";
 import { withoutAnswers } from "./follow/answers.js";
-import { modelOf, pinnedBase } from "./history.js";
+import { modelOf } from "./history.js";
 import { commitMessage, placeholdersOf } from "./templates.js";
 
 const PULLWRIGHT: Identity = { name: "Pullwright", email: "pullwright@localhost" };

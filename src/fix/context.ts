@@ -1,4 +1,5 @@
 import { type Agent, createAgent } from "../agent/agent.js";
+import { recordNotices } from "../agent/between-steps.js";
 import { FIX_SYSTEM_PROMPT, fixOpening } from "../agent/fix-prompt.js";
 import { createFixTools } from "../agent/fix-tools.js";
 import type { Codebase, Codebases } from "../codebase/codebase.js";
@@ -7,6 +8,7 @@ import type { EarlierTicket } from "../codebase/ranking/related.js";
 import type { Settings } from "../config/settings.js";
 import { lastEntry } from "../domain/journal.js";
 import { lazy } from "../domain/lazy.js";
+import { pinnedBase } from "../domain/pinned-base.js";
 import type { Run, WorkspaceRecord } from "../domain/run.js";
 import { toolchainCommandsOf } from "../policy/commands/ecosystems.js";
 import { createFolderCommandPolicy } from "../policy/commands/folder-commands.js";
@@ -24,7 +26,7 @@ import { checkpointEvents, checkpointedChanges, restoreCommits } from "./checkpo
 import { DependencyGate } from "./dependency-gate.js";
 import type { ForgeLink } from "./forge-link.js";
 import { createGate } from "./gate.js";
-import { answeredTicket, pinnedBase, withLatestBudget } from "./history.js";
+import { answeredTicket, withLatestBudget } from "./history.js";
 
 /** What the composition root hands the fix workflow. */
 export interface FixParts {
@@ -122,13 +124,7 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
     agent: lazy(async () => assembleAgent(parts, held, await repository(), await base(), workbench, codebase)),
     recordPolicy: lazy(async () => recordPolicy(held, (await settings()).policy)),
 
-    async recordNotices() {
-      const known = new Set(held.entries.flatMap((entry) => (entry.type === "warning_raised" ? entry.text : [])));
-      const fresh = notices.splice(0).filter(({ text }) => !known.has(text) && known.add(text));
-      await held.append(
-        fresh.map(({ kind, text }) => ({ type: kind === "egress_refused" ? kind : "warning_raised", text })),
-      );
-    },
+    recordNotices: () => recordNotices(held, notices.splice(0)),
 
     async close() {
       for (const close of closers.splice(0).reverse()) await close();

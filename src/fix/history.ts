@@ -1,8 +1,5 @@
-import { keyOf } from "../domain/digest.js";
 import { entriesOf, type JournalEntry, type JournalEvent, lastEntry } from "../domain/journal.js";
-import type { Run, WorkspaceRecord } from "../domain/run.js";
 import type { Ticket } from "../domain/ticket.js";
-import type { PinnedRef } from "../ports/git.js";
 import type { HeldRun } from "../ports/workflow.js";
 
 /** The ticket with what people have added since, so that no answer is lost to a late start or a compaction. */
@@ -29,16 +26,6 @@ export function currentRound(entries: readonly JournalEntry[]): readonly Journal
 
 export function modelOf(entries: readonly JournalEntry[]): string {
   return lastEntry(entries, "model_replied")?.model ?? "none";
-}
-
-export function pinnedBase(entries: readonly JournalEntry[]): WorkspaceRecord {
-  const pinned = lastEntry(entries, "base_pinned");
-  if (!pinned) throw new Error("The run has no base yet.");
-  return pinned.workspace;
-}
-
-export function workspaceAt(run: Run, { ref, commit }: PinnedRef): WorkspaceRecord {
-  return { id: `ws-${keyOf(run.id, commit).slice(0, 12)}`, baseRef: ref, baseCommit: commit };
 }
 
 /** Whether the service is looking after an open pull request of this run. */

@@ -1,7 +1,7 @@
 import { type JournalEvent, lastEntry } from "../domain/journal.js";
+import { workspaceAt } from "../domain/pinned-base.js";
 import { oneLine } from "../domain/text.js";
 import type { FixContext } from "./context.js";
-import { workspaceAt } from "./history.js";
 
 const HOUR_MS = 3_600_000;
 

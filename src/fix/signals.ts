@@ -1,17 +1,8 @@
 import { type JournalEvent, lastEntry } from "../domain/journal.js";
 import type { InboxItem, Signal, Stage } from "../domain/run.js";
-import type { HeldRun } from "../ports/workflow.js";
 import { mayApprove } from "./approvals.js";
 import type { FixContext } from "./context.js";
 import { hasConversation } from "./history.js";
-
-/** A cancellation is taken at once. Anything else waits until the run is at rest. */
-export async function nextSignal(held: HeldRun): Promise<InboxItem | undefined> {
-  const pending = await held.pendingSignals();
-  return (
-    pending.find(({ signal }) => signal.type === "cancel") ?? (held.run.status === "active" ? undefined : pending[0])
-  );
-}
 
 export async function receive(context: FixContext, { id, signal }: InboxItem): Promise<JournalEvent[]> {
   return [{ type: "signal_received", signalId: id, signal }, ...(await consequences(context, signal))];

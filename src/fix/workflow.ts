@@ -1,3 +1,4 @@
+import { nextSignal } from "../agent/between-steps.js";
 import { explain, isErrorOfKind, type PullwrightError } from "../domain/errors.js";
 import { type JournalEvent, lastEntry } from "../domain/journal.js";
 import { RemoteError } from "../domain/remote-error.js";
@@ -8,7 +9,7 @@ import { block } from "./endings.js";
 import { lookForRevert, watchedForRevert } from "./follow/outcome.js";
 import { budgetGivenIn, isFollowed } from "./history.js";
 import { lookAhead } from "./overlap.js";
-import { nextSignal, receive } from "./signals.js";
+import { receive } from "./signals.js";
 import { admit } from "./stages/admit.js";
 import { follow } from "./stages/follow.js";
 import { prepare } from "./stages/prepare.js";

@@ -79,7 +79,9 @@ export function createEnvironments(parts: Parts): Environments {
 
 async function installTwice(parts: Parts, install: Install): Promise<Environment> {
   const { repository, baseCommit, trust } = parts.spec;
-  const { environmentName: name, fingerprint, keepInTree } = install.dependencies;
+  const { environmentName: name, keepInTree } = install.dependencies;
+  const owner = install.changes.length > 0 ? parts.spec.changeOwner : undefined;
+  const fingerprint = [...install.dependencies.fingerprint, ...(owner ? [owner] : [])];
   const attempt = () =>
     parts.workspaces.environment(
       { repository, baseCommit, changes: install.changes },
@@ -112,7 +114,7 @@ async function online<Result>(
   const sources = await dependencies.sources();
   const egress = await sandbox.openEgress({
     hosts: [...sources.hosts, ...allowedHosts],
-    credentials: sources.credentials,
+    credentials: spec.trust === "trusted" ? sources.credentials : [],
     onRefusal(destination) {
       if (refused.has(destination)) return;
       refused.add(destination);

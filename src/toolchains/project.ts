@@ -10,7 +10,10 @@ export interface ProjectSpec {
   readonly repository: Repository;
   readonly baseCommit: string;
   readonly settings: ProjectSettings;
+  /** An untrusted install gets no registry credentials. */
   readonly trust: TrustLevel;
+  /** An environment in whose making a change has a hand is then kept for this owner alone. */
+  readonly changeOwner?: string;
   /** Tells of an install starting, a refused host or a version mismatch. */
   onNotice(notice: ProjectNotice): void;
 }

@@ -1,11 +1,11 @@
 import { keyOf } from "../../domain/digest.js";
 import { isErrorOfKind } from "../../domain/errors.js";
 import { type JournalEntry, type JournalEvent, lastEntry } from "../../domain/journal.js";
+import { workspaceAt } from "../../domain/pinned-base.js";
 import { oneLine, plural } from "../../domain/text.js";
 import type { PinnedRef, Tree } from "../../ports/git.js";
 import { checkpointEvents } from "../checkpoints.js";
 import { commentOnce } from "../forge-link.js";
-import { workspaceAt } from "../history.js";
 import { latestRound, roundsOf, startRound } from "./rounds.js";
 import { rest, type Watch } from "./watch.js";
 

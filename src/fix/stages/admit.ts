@@ -1,11 +1,11 @@
 import { type JournalEvent, lastEntry } from "../../domain/journal.js";
+import { workspaceAt } from "../../domain/pinned-base.js";
 import { plural } from "../../domain/text.js";
 import { summarisePolicy } from "../../policy/summary.js";
 import type { PinnedRef, Repository } from "../../ports/git.js";
 import { refusal } from "../admission.js";
 import { authorOf } from "../commit.js";
 import type { FixContext } from "../context.js";
-import { workspaceAt } from "../history.js";
 
 /** One step pins the base, from which settings and commands are read. The next judges the ticket against it. */
 export async function admit(context: FixContext, signal: AbortSignal): Promise<JournalEvent[]> {

@@ -25,6 +25,8 @@ export interface ReviewOrder extends PathRules {
   readonly project?: Project;
   /** Risks that were accepted before. */
   readonly accepted?: readonly Concern[];
+  /** Also run generators and scanners on a change that is refused, as for a person's pull request. */
+  readonly exhaustive?: boolean;
   readonly signal?: AbortSignal;
 }
 
@@ -48,10 +50,10 @@ export async function reviewChange(order: ReviewOrder): Promise<Concern[]> {
     ...sensitiveConcerns(change.files.flatMap(pathsOf), policy),
     ...change.files.flatMap(migrationConcerns),
   ];
-  const isRefused = decisionOn(read) === "deny";
+  const isRefused = !order.exhaustive && decisionOn(read) === "deny";
   const dependencies = await dependencyConcerns(change, { ...order, project: isRefused ? undefined : project });
   const concerns = [...settle(read, accepted), ...dependencies];
-  if (isRefused || decisionOn(dependencies) !== "allow") return concerns;
+  if (isRefused || (!order.exhaustive && decisionOn(dependencies) !== "allow")) return concerns;
   if (!project) {
     return [
       ...concerns,
