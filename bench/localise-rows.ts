@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
+import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod";
+import { composeServices } from "../src/app/compose.js";
 import type { Services } from "../src/app/services.js";
 import { withRepository } from "../src/app/with-repository.js";
 import type { Codebase } from "../src/codebase/codebase.js";
@@ -20,6 +22,28 @@ export function readRows(file: string): Row[] {
   return lines.filter((line) => line.trim()).map((line) => row.parse(JSON.parse(line)));
 }
 
+/** A place counts from 0, and is negative or infinite for a file that was not ranked. */
+export const percentWithin = (places: readonly number[], top: number): number =>
+  (100 * places.filter((place) => place >= 0 && place < top).length) / places.length;
+
+/** The state folder is kept between runs, so that each history is copied and indexed once. */
+export async function withServices<Result>(use: (services: Services) => Promise<Result>): Promise<Result> {
+  const variables = { ...process.env, PULLWRIGHT_HOME: join(tmpdir(), "pullwright-localise") };
+  const services = await composeServices({ variables });
+  try {
+    return await use(services);
+  } finally {
+    await services.close();
+  }
+}
+
+export function folderOf(repositories: string, repo: string): string {
+  const name = repo.replace("/", "+");
+  const folder = [join(name, "repo"), name, repo].map((path) => resolve(repositories, path)).find(existsSync);
+  if (!folder) throw new Error(`${repositories} holds neither ${name} nor ${repo}.`);
+  return folder;
+}
+
 /** Calls `measure` with each row's repository as it was at the row's base commit. */
 export async function atEachBase<Result>(
   services: Services,
@@ -29,9 +53,7 @@ export async function atEachBase<Result>(
 ): Promise<Result[]> {
   const results: Result[] = [];
   for (const repo of new Set(rows.map((each) => each.repo))) {
-    const name = repo.replace("/", "+");
-    const folder = [join(name, "repo"), name, repo].map((path) => resolve(repositories, path)).find(existsSync);
-    if (!folder) throw new Error(`${repositories} holds neither ${name} nor ${repo}.`);
+    const folder = folderOf(repositories, repo);
     console.error(repo);
     await withRepository(services, folder, async (repository) => {
       for (const each of rows.filter((other) => other.repo === repo)) {

@@ -1,4 +1,4 @@
-import type { Codebase } from "../codebase/codebase.js";
+import type { Codebase, IndexProgress } from "../codebase/codebase.js";
 import { findWorkingSet } from "../codebase/ranking/working-set.js";
 import { resolveSettings } from "../config/settings-files.js";
 import type { WorkingSet } from "../domain/working-set.js";
@@ -7,7 +7,6 @@ import type { Repository } from "../ports/git.js";
 import { earlierTickets } from "./earlier-tickets.js";
 import { settingsAt } from "./repository-settings.js";
 import type { Services } from "./services.js";
-import type { Watching } from "./verify.js";
 import { withRepository } from "./with-repository.js";
 
 export interface SearchOrder {
@@ -16,6 +15,12 @@ export interface SearchOrder {
   readonly rev?: string;
   readonly text: string;
   readonly limit: number;
+}
+
+export interface SearchWatching {
+  readonly signal: AbortSignal;
+  onProgress(progress: IndexProgress): void;
+  onWarning(text: string): void;
 }
 
 export interface SearchAnswer extends WorkingSet {
@@ -29,30 +34,32 @@ const MOST_FILES_CHECKED = 20_000;
 const MOST_EDITS = 1000;
 
 /** Ranks a repository's files against a text, building or updating the index first. */
-export function search(services: Services, order: SearchOrder, watching: Watching): Promise<SearchAnswer> {
+export function search(services: Services, order: SearchOrder, watching: SearchWatching): Promise<SearchAnswer> {
   const { signal, onWarning } = watching;
-  return withRepository(services, order.repo, async (repository) => {
-    const [{ commit }, codebases] = await Promise.all([repository.pin(order.rev), services.codebases()]);
-    let shownTenths = 0;
-    const committed = await codebases.open({
-      repository,
-      commit,
-      signal,
-      onProgress({ done, total }) {
-        const tenths = Math.floor((10 * done) / total);
-        if (total >= 1000 && tenths > shownTenths) watching.onProgress(`indexed ${done} of ${total} files`);
-        shownTenths = tenths;
-      },
-    });
-    const codebase = order.rev === undefined ? await withEdits(committed, repository) : committed;
-    const workingSet = await findWorkingSet(codebase ?? committed, {
+  return withCodebase(services, order, watching, async (codebase, repository, commit) =>
+    findWorkingSet(codebase, {
       ...order,
       earlierTickets: await earlierTickets(services, repository.location),
       embedder: await embedderAt(services, repository, commit),
       signal,
       onWarning,
-    });
-    return { ...workingSet, commit, editsLeftOut: !codebase };
+    }),
+  );
+}
+
+/** Answers from the index of the commit that `order` names. */
+export function withCodebase<Answer extends object>(
+  services: Services,
+  order: Pick<SearchOrder, "repo" | "rev">,
+  watching: SearchWatching,
+  ask: (codebase: Codebase, repository: Repository, commit: string) => Promise<Answer>,
+): Promise<Answer & Pick<SearchAnswer, "commit" | "editsLeftOut">> {
+  const { signal, onProgress } = watching;
+  return withRepository(services, order.repo, async (repository) => {
+    const [{ commit }, codebases] = await Promise.all([repository.pin(order.rev), services.codebases()]);
+    const committed = await codebases.open({ repository, commit, signal, onProgress });
+    const codebase = order.rev === undefined ? await withEdits(committed, repository) : committed;
+    return { ...(await ask(codebase ?? committed, repository, commit)), commit, editsLeftOut: !codebase };
   });
 }
 

@@ -28,3 +28,15 @@ it("keeps to its length and to one line a folder, whatever the names", () => {
   });
   fc.assert(property, { seed: 3 });
 });
+
+it("shows the key definitions and the neighbours of the files in focus, however deep and small their folder", () => {
+  const path = "z/a/b/c/d/e/f/cart.ts";
+  const crowd = Array.from({ length: 5000 }, (_, file) => `p${file % 100}/file${file}.ts`);
+  const focus = {
+    files: [{ path, score: 1, why: "" }],
+    outlines: [{ path, definitions: [{ name: "total", line: 12 }] }],
+  };
+  const map = repositoryMap([path, ...crowd, "z/a/b/c/d/e/f/tax.ts"], 1000, focus);
+  expect(map).toContain(`z/a/b/c/d/e/f/: cart.ts tax.ts\n${path}: total:12`);
+  expect(map.length).toBeLessThanOrEqual(1000);
+});

@@ -1,3 +1,5 @@
+import { looksCopiedOrBuilt } from "../file-origin.js";
+
 /** `aside`: examples, benchmarks, and what is copied or built. `data`: settings, templates and all else. */
 export type FileKind = "source" | "test" | "docs" | "aside" | "data";
 
@@ -10,13 +12,13 @@ const TEST_FOLDER =
 const DOCS =
   /\.(?:mdx?|markdown|rst|adoc)$|^(?:docs?|documentation)\/|(?:^|\/)(?:readme|changelog|changes|news)(?:\.txt)?$/i;
 const ASIDE =
-  /^(?:[^/]+\/)?(?:_?examples?|samples|demos?|tutorials?|galleries|\w*benchmarks?|bench(?:es)?|website|dist|build)\/|\.min\.\w+$/;
+  /^(?:[^/]+\/)?(?:_?examples?|samples|demos?|tutorials?|galleries|\w*benchmarks?|bench(?:es)?|website|dist)\//;
 
 export function kindOf(path: string): FileKind {
   if (TEST_FOLDER.test(path)) return "test";
   if (DOCS.test(path)) return "docs";
   if (TEST_NAME.test(path)) return "test";
-  if (ASIDE.test(path)) return "aside";
+  if (ASIDE.test(path) || looksCopiedOrBuilt(path)) return "aside";
   return CODE.test(path) ? "source" : "data";
 }
 

@@ -78,11 +78,13 @@ export function readQuery(text: string, files: Pick<LexicalView, "fileCount" | "
     return holders === 0 ? 0 : Math.log(1 + (files.fileCount - holders + 0.5) / (holders + 0.5));
   };
   for (const term of terms.values()) {
-    if (![...term.forms].every(isFiller)) term.rarity = rarityOf([...new Set([...term.forms, ...rootsOf(term)])]);
+    if (isTelling(term)) term.rarity = rarityOf([...new Set([...term.forms, ...rootsOf(term)])]);
   }
   for (const name of names.values()) name.rarity = rarityOf([name.written.toLowerCase()]);
   return { title, lines, terms: [...terms.values()], names, places: placesIn(whole) };
 }
+
+export const isTelling = ({ forms }: Term): boolean => ![...forms].every(isFiller);
 
 /** What code is likely to say where a ticket says `pickling`. */
 export const rootsOf = ({ stem }: Term): string[] => [stem, `${stem}e`].filter((root) => stemOf(root) === stem);

@@ -3,7 +3,7 @@ import type { RelatedItem } from "../../domain/working-set.js";
 import type { PastCommit } from "../history/history.js";
 import type { LexicalView } from "../index/lexical-view.js";
 import type { Evidence } from "./evidence.js";
-import { stressOf } from "./query.js";
+import { isTelling, stressOf } from "./query.js";
 import { sum } from "./signals/signal.js";
 
 /** The ticket of another run on the same repository. */
@@ -31,7 +31,9 @@ export async function findRelated(
   earlier: readonly EarlierTicket[],
 ): Promise<RelatedItem[]> {
   const { query, scanner, leads } = evidence;
-  const worth = query.terms.map((term) => (term.title ? stressOf(term) * term.rarity : 0));
+  const worth = query.terms.map((term) =>
+    term.title && isTelling(term) ? stressOf(term) * Math.max(1, term.rarity) : 0,
+  );
   const shareIn = (text: string) => sum(scanner.termsIn(text).map((term) => worth[term] ?? 0)) / (sum(worth) || 1);
 
   const pages = leads.docs.slice(0, OF_EACH_KIND);

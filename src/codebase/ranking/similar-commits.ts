@@ -1,5 +1,5 @@
 import type { PastCommit } from "../history/history.js";
-import { type Query, stressOf } from "./query.js";
+import { isTelling, type Query, stressOf } from "./query.js";
 import type { Scanner } from "./scanner.js";
 
 export interface SimilarCommit {
@@ -24,7 +24,7 @@ export function similarCommits(
     return { commit, held, length: message.length };
   });
   const worth = terms.map((term, id) =>
-    term.rarity > 0 ? stressOf(term) * Math.log((commits.length + 1) / ((holders[id] ?? 0) + 0.5)) : 0,
+    isTelling(term) ? stressOf(term) * Math.log((commits.length + 1) / ((holders[id] ?? 0) + 0.5)) : 0,
   );
   return read
     .map(({ commit, held, length }) => ({

@@ -33,7 +33,7 @@ export function stemOf(word: string): string {
   if (word.length < 4) return word;
   const singular = word.replace(/(?<=...)ies$/, "y").replace(/(?<=..[^siu])s$/, "");
   const plain = singular.replace(/(?<=...)(?:ing|ed)$|(?<=....)(?:er|or|ion|able|ly)$/, "");
-  return plain.replace(/(?<=...)e$|(?<=..([^aeiou]))\1$/, "");
+  return plain.replace(/(?<=...)e$/, "").replace(/(?<=..([^aeiou]))\1$/, "");
 }
 
 /** Beyond ASCII, the blocks that are mostly letters count as lower case. */

@@ -5,6 +5,7 @@ import { commitChange } from "../commit.js";
 import type { FixContext } from "../context.js";
 import { block, handBack } from "../endings.js";
 import { deferIfOverlapping } from "../overlap.js";
+import { chooseWorkingSet } from "../working-set.js";
 
 type Stop = Extract<AgentStep, { kind: "stopped" }>;
 
@@ -23,6 +24,7 @@ export async function work(context: FixContext, signal: AbortSignal): Promise<Jo
   await context.recordPolicy();
   const deferral = await deferIfOverlapping(context);
   if (deferral) return deferral;
+  await chooseWorkingSet(context, signal);
   const step = await (await context.agent()).step(signal);
   switch (step.kind) {
     case "continue":

@@ -1,4 +1,4 @@
-import { PullwrightError } from "../../domain/errors.js";
+import { explain, PullwrightError } from "../../domain/errors.js";
 import { lazy } from "../../domain/lazy.js";
 import { Turns } from "../../domain/turns.js";
 import type { Embedder } from "../../ports/embedder.js";
@@ -39,8 +39,7 @@ async function importTransformers(): Promise<Transformers> {
   try {
     return (await import(PACKAGE)) as Transformers;
   } catch (error) {
-    if (!(error instanceof Error && "code" in error && error.code === "ERR_MODULE_NOT_FOUND")) throw error;
     const cure = `Install it beside Pullwright: npm install --ignore-scripts ${PACKAGE}`;
-    throw new PullwrightError("config", `A local embedding model needs ${PACKAGE}.`, cure);
+    throw new PullwrightError("config", `A local embedding model needs ${PACKAGE}: ${explain(error)}`, cure);
   }
 }

@@ -30,7 +30,8 @@ export const quotes: Signal = ({ query: { terms, lines }, candidates }) => {
     reason(index) {
       const phrases = [...(candidates[index]?.phrases.keys() ?? [])];
       const best = greatest(phrases, (phrase) => (quoted(phrase) >= 0.5 ? telling(phrase) : 0));
-      return best && `holds the text "${oneLine(lines[best.line]?.slice(best.offset) ?? "", 50)}"`;
+      const first = best && phrases.find((phrase) => isQuote(phrase) && phrase.line === best.line);
+      return first && `holds the text "${oneLine(lines[first.line]?.slice(first.offset) ?? "", 50)}"`;
     },
   };
 };
