@@ -3,11 +3,27 @@ import { PullwrightError } from "../domain/errors.js";
 import { type PostedFinding, suppresses } from "../domain/posted-finding.js";
 import type { FindingScope } from "../ports/review-memory.js";
 import { type Standing, standingsIn } from "../review/learning/usefulness.js";
+import { originOf } from "./origin.js";
+import { servedPaths } from "./served-repositories.js";
 import type { Services } from "./services.js";
 
 const MOST_LISTED = 1000;
 
 type Keeper = Pick<Services, "store">;
+
+/** `repo` is a URL on a forge, a checkout of one, or a served repository's path. */
+export async function scopeOf(services: Services, repo: string): Promise<FindingScope> {
+  const { connections } = services;
+  const isNamed = (path: string): boolean => path.toLowerCase() === repo.toLowerCase();
+  const name = connections.forgeNames.find((each) => servedPaths(services, each).some(isNamed));
+  const forge = name ? { name, path: repo } : await connections.locateRepository(await originOf(repo));
+  if (forge) return { forge };
+  throw new PullwrightError(
+    "usage",
+    `No connected forge has ${repo}.`,
+    "Give its URL, or its path as in the settings.",
+  );
+}
 
 /** The dismissed findings that no review raises again, newest first. */
 export async function listSuppressions({ store }: Keeper, scope: FindingScope = {}): Promise<PostedFinding[]> {

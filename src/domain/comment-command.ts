@@ -1,4 +1,5 @@
 import MarkdownIt, { type Token } from "markdown-it";
+import { visibleMarkdown } from "./visible-markdown.js";
 
 export type Command = "approve" | "cancel" | "retry";
 
@@ -13,13 +14,34 @@ const GAP = "\uFFFC";
  */
 export function commandIn(markdown: string, botName: string): Command | undefined {
   if (!/approve|cancel|retry/i.test(markdown)) return undefined;
-  const name = botName.replace(/\[bot\]$/, "").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
-  const mention = `@${name}(?:\\[bot\\])?[,:]? `;
+  const mention = mentionOf(botName);
   const verb = "(approve|cancel|retry)";
   const slashed = `(?:${mention})?/pullwright ${verb}(?=[.,!]*(?: |$))`;
   const spoken = `${mention}(?:please )?${verb}(?:,? please)?(?=[.!]+(?: |$)|$)`;
   const match = new RegExp(`(?:^|[.,!] )(?:${slashed}|${spoken})`, "im").exec(ownWords(markdown));
   return (match?.[1] ?? match?.[2])?.toLowerCase() as Command | undefined;
+}
+
+export interface ReviewCommand {
+  readonly verb: "review" | "dismiss" | "fix" | "override";
+  /** What follows it in the comment: a finding's id, or a reason. */
+  readonly rest: string;
+}
+
+/** The first command to the reviewer in a comment. It must begin a line or a clause, in the writer's own words. */
+export function reviewCommandIn(markdown: string, botName: string): ReviewCommand | undefined {
+  if (!/\/pullwright/i.test(markdown)) return undefined;
+  const slashed = `(?:${mentionOf(botName)})?/pullwright (review|dismiss|fix|override)(?=[.,:!]*(?: |$))`;
+  const verb = new RegExp(`(?:^|[.,!] )${slashed}`, "im").exec(ownWords(markdown))?.[1]?.toLowerCase();
+  if (!verb) return undefined;
+  // The reason may hold code, and the id may be pasted with its backticks.
+  const after = new RegExp(`/pullwright\\s+${verb}[.,:!\\s]*(.*)`, "is").exec(visibleMarkdown(markdown))?.[1] ?? "";
+  return { verb: verb as ReviewCommand["verb"], rest: after.replace(/^`(\w+)`/, "$1").trim() };
+}
+
+function mentionOf(botName: string): string {
+  const name = botName.replace(/\[bot\]$/, "").replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return `@${name}(?:\\[bot\\])?[,:]? `;
 }
 
 /** Without quotations, code and anything hidden or struck out, and with single spaces. */

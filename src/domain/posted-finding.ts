@@ -64,6 +64,9 @@ export interface Remark {
   readonly at: number;
 }
 
+/** Matches a text that starts with the id of a posted finding. */
+export const FINDING_ID = /^[0-9a-f]{12}\b/i;
+
 const FINDING_MARKER = "finding:";
 export const SUMMARY_MARKER = "review-summary";
 

@@ -93,6 +93,8 @@ export interface ForgeRepository extends Reviewing {
   describe(): Promise<{ readonly cloneUrl: string; readonly defaultBranch: string }>;
   /** The value of an Authorization header for git over HTTP, good for some minutes at least. */
   gitAuthorization(): Promise<string>;
+  /** The id of the ticket that `#number` means in a description here. */
+  ticketId(number: number): string;
   canWrite(account: Account): Promise<boolean>;
   /** The token's rights and the repository's rules. Warns if the default branch is unprotected. */
   diagnose(): Promise<readonly Diagnosis[]>;

@@ -27,6 +27,8 @@ export interface TrackedTicket {
   readonly body: string;
   readonly open: boolean;
   readonly author: Account;
+  /** Hidden from some who can see its repository. */
+  readonly confidential?: boolean;
   /** From a field of their own, where the tracker has one. */
   readonly acceptanceCriteria: readonly string[];
   /** Where the change belongs: a forge's name in the settings, and a repository's path on it. */

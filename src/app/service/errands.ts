@@ -9,6 +9,7 @@ import type { Services } from "../services.js";
 import { followHint } from "./hints.js";
 import { notify } from "./notifications.js";
 import { createPoller } from "./poller.js";
+import { reviewErrands } from "./reviews/errands.js";
 import { reportTicket } from "./status-comment.js";
 import { hearPullRequest } from "./steering.js";
 import type { Installation } from "./ticket-case.js";
@@ -36,13 +37,16 @@ export function startErrands(parts: ErrandParts): { runners: Pump[]; timers: Pum
     startJobRunner({ ...parts, agenda: store.agenda, outages, retryMs, kind, lane, handle });
   const once = (done: Promise<void>): Promise<undefined> => done.then(() => undefined);
 
+  const reviewers = connections.forgeNames.map((name) => ({ name, ...reviewErrands(services, installation, name) }));
   const runners = [
     ...connections.trackerNames.flatMap((name) => [
       runner("ticket", name, (id) => lookAtTicket(services, installation, name, id)),
       runner("status", name, (id) => once(reportTicket(services, name, id))),
     ]),
-    ...connections.forgeNames.flatMap((name) => [
-      runner("hint", name, (key) => once(followHint(store, name, key))),
+    ...reviewers.flatMap(({ name, ...reviews }) => [
+      runner("hint", name, (key) => once(followHint(store, name, key).then(() => reviews.followHint(key)))),
+      runner("review", name, (key) => once(reviews.look(key))),
+      runner("lessons", name, (path) => once(reviews.learn(path))),
       runner("commands", name, (runId) => once(hearPullRequest(services, runId))),
     ]),
     runner("notify", "", (runId) => once(notify(services, notifiers, runId))),
@@ -52,22 +56,33 @@ export function startErrands(parts: ErrandParts): { runners: Pump[]; timers: Pum
     () => store.deliveries.forgetBefore(Date.now() - DELIVERIES_KEPT_MS),
     (error) => log(`Old deliveries could not be removed: ${explain(error)}`),
   );
-  return { runners, timers: [pruning, ...connections.trackerNames.map((name) => startPolling(parts, outages, name))] };
+  const polling = [
+    ...connections.trackerNames.map((name) => startPolling(parts, outages, name, ticketPoller(parts, name))),
+    ...reviewers.map(({ name, poll }) => startPolling(parts, outages, name, poll)),
+  ];
+  return { runners, timers: [pruning, ...polling] };
+}
+
+function ticketPoller({ services, selfIds }: ErrandParts, name: string): () => Promise<void> {
+  const poll = createPoller(services.store, name);
+  return async () => {
+    const tracker = await services.connections.tracker(name);
+    if (!selfIds.has(name)) selfIds.set(name, (await tracker.self()).id);
+    await poll(tracker);
+  };
 }
 
 function startPolling(
-  { services, installation, selfIds, onDone, log }: ErrandParts,
+  { installation, onDone, log }: ErrandParts,
   outages: Outages,
   name: string,
+  poll: () => Promise<void>,
 ): Pump {
-  const poll = createPoller(services.store, name);
   return startPump(
     installation.service.pollSeconds * 1000,
     async () => {
       if (outages.holds(name)) return;
-      const tracker = await services.connections.tracker(name);
-      if (!selfIds.has(name)) selfIds.set(name, (await tracker.self()).id);
-      await poll(tracker);
+      await poll();
       onDone();
     },
     (error) => {

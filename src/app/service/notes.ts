@@ -1,5 +1,7 @@
 import type { Store } from "../../ports/store.js";
 import type { TicketProgress } from "../../ports/tracker.js";
+import type { LessonsNote } from "../../review/learning/proposal.js";
+import type { PullRequestNote } from "../../review/posting/desk.js";
 
 /** Each kind has one writer: the job of the same subject. */
 interface Notes {
@@ -20,6 +22,14 @@ interface Notes {
   status: { readonly commentId?: string; readonly bodyKey?: string; readonly moved?: `${string}:${TicketProgress}` };
   /** By discussion: the comments that have had their effect. */
   heard: { readonly ids?: readonly string[] };
+  /** By forge, repository and number. */
+  review: PullRequestNote;
+  /** This and the next two are by forge and repository. */
+  lessons: LessonsNote;
+  /** By number: the heads that are not reviewed unless they change. */
+  backlog: { readonly heads?: Readonly<Record<number, string | undefined>> };
+  /** By number: the open pull requests as the last poll saw them. */
+  listed: { readonly states?: Readonly<Record<number, string>> };
   /** By run. */
   notified: { readonly keys?: readonly string[] };
 }

@@ -1,5 +1,6 @@
-import { commandIn } from "../../domain/comment-command.js";
+import { commandIn, reviewCommandIn } from "../../domain/comment-command.js";
 import type { ReviewRequest } from "../../domain/follow-events.js";
+import { FINDING_ID, isReviewersMarker } from "../../domain/posted-finding.js";
 import { clipMiddle } from "../../domain/text.js";
 import { visibleMarkdown } from "../../domain/visible-markdown.js";
 import type { Account, Comment } from "../../ports/discussion.js";
@@ -21,6 +22,12 @@ function addresses({ body }: Comment, self: Account): boolean {
   return ["/pullwright", `@${self.name}`].some((name) => words.includes(spaced(name)));
 }
 
+/** "/pullwright fix the typo" names no finding, and is a request like any other. */
+function isForReviewer({ body }: Comment, self: Account): boolean {
+  const command = reviewCommandIn(body, self.name);
+  return command !== undefined && (command.verb !== "fix" || FINDING_ID.test(command.rest));
+}
+
 /**
  * What people with write access have asked for and no round has taken up: open review threads, and comments that
  * speak to the agent or follow its question. What anyone else writes never reaches the model.
@@ -33,16 +40,22 @@ export async function openRequests({ context, forge: { repository, self }, live 
   const counts = (comment: Comment): Promise<boolean> => {
     const { author } = comment;
     // Commands are the service's to read.
-    if (author.id === self.id || commandIn(comment.body, self.name)) return Promise.resolve(false);
+    if (author.id === self.id || commandIn(comment.body, self.name) || isForReviewer(comment, self))
+      return Promise.resolve(false);
     const mayWrite = rights.get(author.id) ?? repository.canWrite(author);
     rights.set(author.id, mayWrite);
     return mayWrite;
   };
 
-  const [threads, comments] = await Promise.all([
+  const [allThreads, allComments] = await Promise.all([
     repository.reviewThreads(live.number),
     repository.discussion(live.number).list(),
   ]);
+  // The reviewer shares the account. It answers in its own threads, and hands over what a maintainer wants fixed.
+  const isReviewers = (comment?: Comment): boolean =>
+    comment?.author.id === self.id && isReviewersMarker(comment.marker);
+  const threads = allThreads.filter((thread) => !isReviewers(thread.comments[0]));
+  const comments = allComments.filter((comment) => !isReviewers(comment));
   const lastOwn = comments.findLastIndex(({ author }) => author.id === self.id);
   const asked = comments[lastOwn]?.marker?.startsWith(QUESTION_MARKER) === true;
   // Azure DevOps shows some comments both as a thread and in the discussion.

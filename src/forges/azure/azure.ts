@@ -5,7 +5,7 @@ import { webhookSecretOf } from "../../http/connection.js";
 import type { Account } from "../../ports/discussion.js";
 import type { Forge, ForgeRepository } from "../../ports/forge.js";
 import { asListed } from "../web-address.js";
-import { repositoryAt } from "./addresses.js";
+import { projectOf, repositoryAt } from "./addresses.js";
 import { createAzureApi } from "./api.js";
 import { ciJobs, ciLog, retryJob } from "./ci.js";
 import { readAzureDelivery } from "./deliveries.js";
@@ -26,6 +26,7 @@ import { azureReviewing } from "./reviewing.js";
 import { branchOf } from "./shapes.js";
 import { setProofStatus } from "./statuses.js";
 import { discussionOf, reply, reviewThreads } from "./threads.js";
+import { ticketIdOf } from "./work-item-fields.js";
 import { azureWorkItems } from "./work-items.js";
 
 /** One organisation of Azure DevOps, or one collection of its server. A repository's path is `PROJECT/REPO`. */
@@ -54,6 +55,7 @@ function azureRepository(api: RepositoryApi, self: () => Promise<Account>): Forg
       return { cloneUrl: api.webUrl, defaultBranch: branchOf(defaultBranch) };
     },
     gitAuthorization: async () => api.authorization,
+    ticketId: (number) => ticketIdOf(projectOf(api.path), number),
     canWrite: (account) => canWrite(api, account),
     diagnose: async () => diagnose(api, await self()),
 

@@ -39,6 +39,7 @@ function giteaRepository(api: GiteaApi, path: string, forgeUrl: string): ForgeRe
       return { cloneUrl: `${forgeUrl.replace(/\/$/, "")}/${full_name}.git`, defaultBranch: default_branch };
     },
     gitAuthorization: async () => api.authorization,
+    ticketId: (number) => `${path}#${number}`,
     canWrite: (person) => canWrite(api, route, person),
     diagnose: () => diagnose(api, path),
     addLabel: (number, label) => addLabel(api, route, number, label),

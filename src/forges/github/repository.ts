@@ -44,6 +44,7 @@ export function githubRepository(identity: Identity, webUrl: string, path: strin
     async gitAuthorization() {
       return `Basic ${Buffer.from(`x-access-token:${(await access.grant()).token}`).toString("base64")}`;
     },
+    ticketId: (number) => `${path}#${number}`,
     canWrite: (account) => canWrite(api, account),
     diagnose: () => diagnose(api, access),
 

@@ -35,6 +35,7 @@ function gitlabRepository(api: GitlabApi, path: string, forgeUrl: string): Forge
       return { cloneUrl: `${forgeUrl.replace(/\/$/, "")}/${path_with_namespace}.git`, defaultBranch: default_branch };
     },
     gitAuthorization: async () => api.gitAuthorization,
+    ticketId: (number) => `${path}#${number}`,
     canWrite: (person) => canWrite(api, path, person),
     diagnose: () => diagnose(api, path),
     discussion: (number) => gitlabDiscussion(api, `${route}/merge_requests/${number}`),

@@ -90,6 +90,7 @@ export function gitlabIssues(api: GitlabApi, { name, settings }: Connection<Forg
         body,
         open: found.state === "opened",
         author: found.author,
+        confidential: found.confidential,
         acceptanceCriteria: [],
         repository: { forge: name, path },
         trigger: latestTrigger([await labelling(found, id), assignment(found, history, await api.self())]),

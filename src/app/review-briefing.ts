@@ -1,0 +1,16 @@
+import type { Settings } from "../config/settings.js";
+import { NO_BRIEFING, type ReviewBriefing } from "../domain/review.js";
+import type { Run } from "../domain/run.js";
+import { briefingFor } from "../review/learning/briefing.js";
+import { linkedTicket } from "./review-linked-ticket.js";
+import type { Services } from "./services.js";
+
+/** What a review of a pull request starts from. A local review starts from nothing. */
+export async function briefReview(services: Services, run: Run, settings: Settings): Promise<ReviewBriefing> {
+  const { forge, review } = run.request;
+  if (!forge || !review?.pullRequest) return NO_BRIEFING;
+  return {
+    ...(await briefingFor(services.store.reviews, forge, review.pullRequest.number, settings.review)),
+    ticket: await linkedTicket(services, run),
+  };
+}

@@ -1,0 +1,82 @@
+import { type ReviewCommand, reviewCommandIn } from "../../domain/comment-command.js";
+import { keyOf } from "../../domain/digest.js";
+import { FINDING_ID, findingMarker, type PostedFinding, reviewReplyMarker } from "../../domain/posted-finding.js";
+import type { Comment } from "../../ports/discussion.js";
+import type { ReviewThread } from "../../ports/forge.js";
+import { dismiss } from "../learning/feedback.js";
+import type { Desk } from "./desk.js";
+import { obstaclesOn } from "./gate.js";
+
+const WHICH = "Which finding? Reply in its thread, or give its id from the summary, as in `/pullwright VERB ID`.";
+
+/** How the reviewer has the agent work on a finding. */
+export interface Handover {
+  /** Safe to repeat with the same `key`. Gives inert Markdown that says what happens next. */
+  fix(posted: PostedFinding, by: string, key: string): Promise<string>;
+}
+
+/** A person's comment, on the pull request or in a finding's thread. */
+export interface Said {
+  /** A forge may number the two kinds separately. */
+  readonly key: string;
+  readonly comment: Comment;
+  readonly thread?: ReviewThread;
+  readonly about?: PostedFinding;
+}
+
+/** Those that have not had their effect yet, oldest first. */
+export function unheard(desk: Desk): Said[] {
+  const inThreads = desk.findings.flatMap((about) =>
+    desk
+      .threadsMarked(findingMarker(about.finding.fingerprint))
+      .flatMap((thread) => thread.comments.map((comment) => ({ key: `line/${comment.id}`, comment, thread, about }))),
+  );
+  const heard = new Set(desk.note.value.heard);
+  return [...inThreads, ...desk.comments.map((comment) => ({ key: comment.id, comment }))]
+    .filter(({ key, comment }) => comment.author.id !== desk.self.id && !heard.has(key))
+    .sort((a, b) => a.comment.createdAt - b.comment.createdAt);
+}
+
+export const markHeard = ({ note }: Desk, ...keys: readonly string[]): Promise<void> =>
+  note.update({ heard: [...(note.value.heard ?? []), ...keys] });
+
+/** Answers where the person spoke, unless that has been done. */
+export async function replyOnce(desk: Desk, { key, thread }: Said, body: string): Promise<void> {
+  const { forge, live, self } = desk;
+  const marker = reviewReplyMarker(keyOf(key).slice(0, 12));
+  const said = thread?.comments ?? desk.comments;
+  if (said.some((comment) => comment.marker === marker && comment.author.id === self.id)) return;
+  if (thread) await forge.reply(live.number, thread, body, marker);
+  else await forge.discussion(live.number).create(body, marker);
+}
+
+/** Carries out what people with write access have commanded, each comment once. */
+export async function obeyCommands(desk: Desk, handover: Handover): Promise<void> {
+  for (const said of unheard(desk)) {
+    const command = reviewCommandIn(said.comment.body, desk.self.name);
+    if (!command) continue;
+    const answer = (await desk.isMaintainer(said.comment.author)) && (await obey(desk, handover, said, command));
+    if (answer) await replyOnce(desk, said, answer);
+    await markHeard(desk, said.key);
+  }
+}
+
+async function obey(desk: Desk, handover: Handover, said: Said, { verb, rest }: ReviewCommand) {
+  const by = said.comment.author.name;
+  const { note } = desk;
+  if (verb === "review") return note.update({ again: true });
+  if (verb === "override") {
+    const subjects = new Set([...(note.value.override?.subjects ?? []), ...obstaclesOn(desk)]);
+    return note.update({ override: { by, subjects: [...subjects] } });
+  }
+  const [, word = "", afterWord = ""] = /^(\w*)[\s:,.]*(.*)$/s.exec(rest) ?? [];
+  const named = desk.findings.find(({ id }) => id === word.toLowerCase());
+  const posted = named ?? desk.findings.find(({ id }) => id === said.about?.id);
+  // On the agent's own pull request, "/pullwright fix the typo" is for the run that follows it.
+  const isForAgent = verb === "fix" && desk.live.author.id === desk.self.id && !FINDING_ID.test(rest);
+  if (!posted) return isForAgent ? undefined : WHICH.replace("VERB", verb);
+  if (verb === "dismiss") return dismiss(desk, posted, { by, how: "command", reason: named ? afterWord : rest });
+  if (posted.fate === "addressed") return "That finding has been fixed already.";
+  await desk.save([{ ...posted, liked: true, vouched: true, ratedAt: posted.ratedAt ?? Date.now() }]);
+  return handover.fix(posted, by, said.key);
+}
