@@ -77,7 +77,7 @@ export async function runRecord(services: Services, id: string): Promise<RunReco
     finalStatus: run.finalStatus ?? null,
     reason: run.reason ?? null,
     handBack: handBackOf(run, entries) ?? null,
-    risks: [...policyRisks(entries), ...risksOf(lastEntry(entries, "change_committed")?.risks ?? [], proof)],
+    risks: risksIn(entries),
     warnings: entries.flatMap((entry) =>
       entry.type === "warning_raised" || entry.type === "egress_refused" ? entry.text : [],
     ),
@@ -90,6 +90,11 @@ export async function runRecord(services: Services, id: string): Promise<RunReco
     outcome: outcome ?? null,
     review: lastEntry(entries, "review_completed")?.review ?? null,
   };
+}
+
+export function risksIn(entries: readonly JournalEntry[]): string[] {
+  const proof = lastEntry(entries, "proof_recorded")?.proof;
+  return [...policyRisks(entries), ...risksOf(lastEntry(entries, "change_committed")?.risks ?? [], proof)];
 }
 
 function sessionOf(entries: readonly JournalEntry[]): RunRecord["session"] {

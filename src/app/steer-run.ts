@@ -39,7 +39,8 @@ export async function reviseRun(services: Services, run: Run, by: string, text: 
   await post(services, run, { type: "revise", by, text: visibleMarkdown(text).trim().toWellFormed() });
 }
 
-export async function approveRun(services: Services, run: Run, by: string): Promise<void> {
+/** `subject` is what the person saw. If the run now asks for something else, that is not approved. */
+export async function approveRun(services: Services, run: Run, by: string, subject?: string): Promise<void> {
   refuseIfCancelled(run);
   const request = lastEntry(await services.store.journals.read(run.id), "approval_requested");
   if (run.status !== "waiting" || !request) {
@@ -48,6 +49,9 @@ export async function approveRun(services: Services, run: Run, by: string): Prom
       `Run ${run.id} is not waiting for approval.`,
       `See \`pullwright runs show ${run.id}\`.`,
     );
+  }
+  if (subject !== undefined && subject !== request.subject) {
+    throw new PullwrightError("usage", `Run ${run.id} is now waiting for something else.`, "Read its request again.");
   }
   if (!mayApprove(request, by)) {
     throw new PullwrightError(

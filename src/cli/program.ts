@@ -26,6 +26,7 @@ export function createProgram(): Command {
   addSearchCommand(program);
   addRunsCommands(program.command("runs").description("list, inspect and steer runs"));
   addPolicyCommands(program.command("policy").description("see what the policy would decide"));
+  addSuppressionsCommands(program.command("suppressions").description("see and undo what people have dismissed"));
   addServeCommand(program);
   addSetupCommands(program);
   return program;
@@ -46,18 +47,32 @@ function addSearchCommand(program: Command): void {
     .addOption(repoOption())
     .option("--rev <ref>", "the commit to search (default: HEAD, with uncommitted edits)")
     .option("--limit <n>", "how many files", wholeNumber, 10)
-    .action(async (text, _, command) =>
-      (await import("./commands/search.js")).searchFiles(text, command.optsWithGlobals()),
+    .addOption(
+      new Option("--symbol", "take the text as a name: its definitions, callers and uses").conflicts(["file", "limit"]),
+    )
+    .addOption(
+      new Option("--file", "take the text as a path: its outline, imports, tests and history").conflicts("limit"),
+    )
+    .action(async (text, { symbol, file }, command) =>
+      symbol || file
+        ? (await import("./commands/look-up.js")).lookUp(text, command.optsWithGlobals())
+        : (await import("./commands/search.js")).searchFiles(text, command.optsWithGlobals()),
     );
 }
 
 function addServeCommand(program: Command): void {
   program
     .command("serve")
-    .description("take tickets from forges and trackers, follow their pull requests, and serve the API")
-    .option("--host <address>", "where to listen; beyond loopback it needs tokens (default: 127.0.0.1)")
+    .description("take tickets from forges and trackers, follow their pull requests, and serve the dashboard and API")
+    .option("--host <address>", "where to listen; beyond loopback it needs tokens or OIDC (default: 127.0.0.1)")
     .option("--port <n>", "0 takes any free port (default: 7855)", port)
     .action(async (_, command) => (await import("./commands/serve.js")).serve(command.optsWithGlobals()));
+  program
+    .command("ui")
+    .description("serve the dashboard for this machine's runs, and work on those that are started there")
+    .option("--repo <dir-or-url>", "a repository to offer for new runs (default: the current folder)")
+    .option("--port <n>", "0 takes any free port", port, 7856)
+    .action(async (_, command) => (await import("./commands/serve.js")).ui(command.optsWithGlobals()));
 }
 
 function addWorkCommands(program: Command): void {
@@ -138,6 +153,20 @@ function addRunsCommands(group: Command): void {
   );
 }
 
+function addSuppressionsCommands(group: Command): void {
+  const suppressions = () => import("./commands/suppressions.js");
+  group
+    .command("list")
+    .description("list the findings that reviews no longer raise, and how useful each category is")
+    .option("--repo <path-or-url>", "only this repository")
+    .action(async (_, command) => (await suppressions()).list(command.optsWithGlobals()));
+  group
+    .command("undo")
+    .description("let reviews raise a dismissed finding again")
+    .argument("<id>", "a finding's id, or the start of one")
+    .action(async (id, _, command) => (await suppressions()).undo(id, command.optsWithGlobals()));
+}
+
 function addPolicyCommands(group: Command): void {
   group
     .command("command")
@@ -173,7 +202,7 @@ function addSetupCommands(program: Command): void {
     .action(async (_, command) => (await setup()).runInit(command.optsWithGlobals()));
   program
     .command("clean")
-    .description("remove old workspaces, environments and stored results; runs are kept")
+    .description("remove old workspaces, mirrors, environments and stored results; runs are kept")
     .option("--older-than <days>", "keep what was used more recently", wholeNumber, 14)
     .action(async (_, command) => (await setup()).runClean(command.optsWithGlobals()));
 }

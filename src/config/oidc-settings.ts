@@ -26,7 +26,7 @@ export const oidcSettings = z.strictObject({
   clientSecretVariable: variableName.optional().describe("Holds the client's secret. A public client has none."),
   url: secureAddress
     .regex(/^\w+:\/\/[^/?#]+\/?$/, "Give an address with no path")
-    .describe("The dashboard's address in a browser. Register it, plus /auth/callback, as the redirect URI."),
+    .describe("The dashboard's address in a browser. Register it, plus /api/v1/auth/callback, as the redirect URI."),
   scopes: z.array(z.string()).default(["profile", "email"]).describe("Besides openid. Some providers need groups."),
   groupsClaim: z.string().min(1).default("groups").describe("The claim that lists a person's groups."),
   groups: z.record(z.string(), group).describe("By the provider's name for each. A person in none cannot sign in."),

@@ -97,7 +97,7 @@ async function afterFailure(parts: TurnParts, run: QueuedRun, job: Job, error: u
 }
 
 /** Stops a run that cannot be driven, in such a way that a person can make it go on. */
-function parking(store: Store, reason: string): Workflow {
+export function parking(store: Store, reason: string): Workflow {
   return (held) => ({
     async advance() {
       const { run } = held;

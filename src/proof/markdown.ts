@@ -1,30 +1,14 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Proof, ProofCheck, ProofFinding, ProofHunk } from "../domain/proof.js";
+import type { Proof, ProofFinding, ProofHunk } from "../domain/proof.js";
+import { CHECK_TITLES, SUPPORT_LABELS, TREE_LABELS } from "../domain/proof-words.js";
 import { clipMiddle, oneLine } from "../domain/text.js";
 import { describeFailures } from "./diagnostics.js";
-import { TREE_LABELS } from "./trial-tree.js";
 
 const REPORT_ITEMS = 25;
 const EVIDENCE_ITEMS = 3;
 const DETAILED_ITEMS = 3;
 /** The proof's own notes name settings as code. */
 const ESCAPED_SETTING = /\\`(proof\.[a-z: ]+)\\`/gi;
-
-export const CHECK_TITLES: Readonly<Record<ProofCheck["name"], string>> = {
-  fails_before_passes_after: "Fails before, passes after",
-  nothing_broke: "Nothing broke",
-  no_test_lost: "No test lost",
-  no_test_bent: "No test bent",
-  each_hunk_needed: "Each hunk is needed",
-};
-
-const SUPPORT_LABELS: Readonly<Record<ProofHunk["support"], string>> = {
-  tested: "a test fails without it",
-  needed_to_load: "the code does not load without it",
-  unnoticed: "no impacted test notices it",
-  comment_or_layout: "comments or layout only",
-  not_checked: "not checked",
-};
 
 /** The full report. */
 export function proofMarkdown(proof: Proof): string {

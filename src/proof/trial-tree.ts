@@ -1,6 +1,7 @@
 import type { FileChange } from "../domain/change.js";
 import { keyOf } from "../domain/digest.js";
 import type { ProofRun } from "../domain/proof.js";
+import { TREE_LABELS } from "../domain/proof-words.js";
 import type { TestRun, TestSelection } from "../domain/test-run.js";
 import { clipMiddle } from "../domain/text.js";
 import type { Project, Workbench } from "../toolchains/project.js";
@@ -10,14 +11,6 @@ import { summariseCommand, summariseTestRun } from "./diagnostics.js";
 import type { StoredResults } from "./stored.js";
 
 const STORED_OUTPUT_LENGTH = 8000;
-
-export const TREE_LABELS: Readonly<Record<ProofRun["tree"], string>> = {
-  base: "base",
-  base_with_new_tests: "base with the new tests",
-  head: "head",
-  head_with_old_tests: "head with base's tests",
-  head_without_hunk: "head without one hunk",
-};
 
 export interface TrialContext {
   readonly project: Project;

@@ -9,50 +9,65 @@ import { Refusal } from "./refusal.js";
 const SHORTEST_TOKEN = 16;
 const PROXY_HEADERS = ["forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip"];
 
+export type Role = ServerSettings["tokens"][string]["role"];
+
 export interface Caller {
   readonly name: string;
-  readonly role: ServerSettings["tokens"][string]["role"];
+  /** The highest that the caller has anywhere. */
+  readonly role: Role;
+  /** Where a person's groups give them a role. Absent for a token or the local user, whose role holds everywhere. */
+  readonly grants?: readonly { readonly role: Role; readonly repositories: readonly string[] }[];
 }
 
-/** Says who sent a request, or throws a refusal. */
-export type Identify = (headers: IncomingHttpHeaders) => Caller;
+type AccessSettings = Pick<ServerSettings, "host" | "tokens" | "oidc">;
 
-/** With tokens, each request needs one. Without, only this machine's own programs get in, as `localUser`. */
-export function createAccess(
-  { host, tokens }: Pick<ServerSettings, "host" | "tokens">,
-  variables: Host["variables"],
-  localUser: string,
-): Identify {
-  if (Object.keys(tokens).length > 0) return byToken(readTokens(tokens, variables));
+/** It asks nobody who they are, so it answers only its own machine. */
+export const isOpenServer = ({ tokens, oidc }: AccessSettings): boolean => !oidc && Object.keys(tokens).length === 0;
+
+/** Says who sent a request, or throws a refusal. */
+type Identify = (headers: IncomingHttpHeaders) => Caller;
+
+/** With tokens or OIDC, a request that has no session needs a token. Without, only this machine's own programs get in, as `localUser`. */
+export function createAccess(settings: AccessSettings, variables: Host["variables"], localUser: string): Identify {
+  const { host, tokens } = settings;
+  if (!isOpenServer(settings)) return byToken(readTokens(tokens, variables));
   if (!isLoopback(host)) {
     throw new PullwrightError(
       "config",
       `Without tokens, anyone who can reach ${host} could start and approve runs.`,
-      "Add server.tokens to the settings (see docs/api.md), or listen on 127.0.0.1.",
+      "Add server.tokens or server.oidc to the settings (see docs/api.md), or listen on 127.0.0.1.",
     );
   }
   return (headers) => {
-    if (isLocal(headers)) return { name: localUser, role: "operator" };
-    throw new Refusal(
-      "forbidden",
-      "This server has no tokens, so it answers no other site, host name or proxy.",
-      "Call it directly at localhost, or add server.tokens to its settings.",
-    );
+    refuseOtherHosts(headers);
+    if (!comesFrom(`http://${headers.host}`, headers)) throw notLocal();
+    return { name: localUser, role: "operator" };
   };
 }
+
+const notLocal = (): Refusal =>
+  new Refusal(
+    "forbidden",
+    "This server has no tokens, so it answers no other site, host name or proxy.",
+    "Call it directly at localhost, or add server.tokens to its settings.",
+  );
 
 const isLoopback = (host: string): boolean =>
   /^(?:localhost|::1|\[::1\])$/i.test(host) || (isIPv4(host) && host.startsWith("127."));
 
-/** A page elsewhere gives itself away by its Origin, or by its Host if it has pointed its own name at loopback. */
-function isLocal(headers: IncomingHttpHeaders): boolean {
-  const { host = "", origin = `http://${host}`, "sec-fetch-site": site = "none" } = headers;
-  return (
-    isLoopback(host.replace(/:\d+$/, "")) &&
-    origin === `http://${host}` &&
-    (site === "none" || site === "same-origin") &&
-    !PROXY_HEADERS.some((name) => name in headers)
-  );
+/** A page elsewhere that has pointed its own name at loopback gives itself away by its Host. */
+export function refuseOtherHosts(headers: IncomingHttpHeaders): void {
+  const isDirect =
+    isLoopback((headers.host ?? "").replace(/:\d+$/, "")) && !PROXY_HEADERS.some((name) => name in headers);
+  if (!isDirect) throw notLocal();
+}
+
+/** No page but one of `own` sent it. Programs send neither header. */
+export function comesFrom(
+  own: string,
+  { origin = own, "sec-fetch-site": site = "none" }: IncomingHttpHeaders,
+): boolean {
+  return origin === own && (site === "none" || site === "same-origin");
 }
 
 interface KnownToken {

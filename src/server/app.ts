@@ -1,9 +1,10 @@
 import { Hono } from "hono";
 import { oneLine } from "../domain/text.js";
 import { apiRoutes } from "./api/api.js";
-import { API_ROOT } from "./api/route.js";
+import { API_ROOT, type Exchange, type NodeEnv } from "./exchange.js";
 import { LIMITS } from "./limits.js";
-import type { Exchange, NodeEnv, ServerParts } from "./parts.js";
+import { SAFETY_HEADERS, servePages } from "./pages.js";
+import type { ServerParts } from "./parts.js";
 import { createRateLimit } from "./rate-limit.js";
 import { Refusal, refusalFor, tooMany } from "./refusal.js";
 import { receiveDelivery } from "./webhooks.js";
@@ -13,12 +14,13 @@ export function createApp(parts: ServerParts): Hono<NodeEnv> {
   const refuse = createRefuser(parts);
 
   app.post("/webhooks/:name", (exchange) => receiveDelivery(parts, exchange));
-  app.use(`${API_ROOT}/*`, (exchange, next) => {
+  app.use((exchange, next) => {
+    for (const [name, value] of Object.entries(SAFETY_HEADERS)) exchange.header(name, value);
     exchange.header("cache-control", "no-store");
-    exchange.header("x-content-type-options", "nosniff");
     return next();
   });
   for (const { method, path, answer } of apiRoutes(parts)) app.on(method, API_ROOT + path, answer);
+  app.use(servePages(parts));
 
   const cure = `${API_ROOT}/openapi.json lists the routes.`;
   app.notFound((exchange) => refuse(new Refusal("not_found", "There is no such route.", cure), exchange));

@@ -2,6 +2,8 @@ import { once, setMaxListeners } from "node:events";
 import { createServer, type RequestListener, type Server } from "node:http";
 import { type AddressInfo, isIPv6 } from "node:net";
 import { getRequestListener } from "@hono/node-server";
+import { startLocalService } from "../app/dashboard/local-service.js";
+import { openRecentRuns } from "../app/dashboard/recent-runs.js";
 import { startService } from "../app/service/service.js";
 import type { Services } from "../app/services.js";
 import type { ServerSettings } from "../config/server-settings.js";
@@ -10,7 +12,9 @@ import { createAccess } from "./access.js";
 import { createApp } from "./app.js";
 import { createBodyReader } from "./body.js";
 import { LIMITS } from "./limits.js";
+import type { ServerParts } from "./parts.js";
 import { createRunFeed } from "./run-feed.js";
+import { createSignIn, type SignIn } from "./sign-in/sign-in.js";
 import { webhookPath } from "./webhooks.js";
 
 /** For requests under way when the server stops. */
@@ -18,7 +22,7 @@ const DRAIN_MS = 5000;
 /** Longer than the 60 s of common proxies, so that they never reuse a connection just as it closes. */
 const KEEP_ALIVE_MS = 65_000;
 
-export interface ServerOrder {
+export interface ServerOrder extends Pick<ServerParts, "local"> {
   readonly settings: ServerSettings;
   /** The name under which callers act when there are no tokens. */
   readonly localUser: string;
@@ -34,22 +38,40 @@ export interface RunningServer {
 
 /** The service behind its HTTP server. No run is taken up unless the address is allowed and free. */
 export async function startServer(services: Services, order: ServerOrder): Promise<RunningServer> {
-  const { settings } = order;
+  const { settings, local } = order;
   const log = (line: string): void => order.log(services.redactor.text(line));
-  const identify = createAccess(settings, services.host.variables, order.localUser);
+  const access = createAccess(settings, services.host.variables, order.localUser);
+  const signIn = await signInFor(services, settings, log);
+  const identify: ServerParts["identify"] = async (headers) =>
+    (headers.authorization ? undefined : await signIn?.callerFor(headers)) ?? access(headers);
+  const recent = await openRecentRuns(services.store.facts);
   const server = await listen(settings);
   const notYet: RequestListener = (_, response) => void response.writeHead(503, { "retry-after": "1" }).end();
   server.on("request", notYet);
 
   const feed = createRunFeed();
-  const service = await startService(services, { observer: feed, log }).catch((error: unknown) => {
-    server.close();
-    throw error;
-  });
+  const service = await (local ? startLocalService : startService)(services, { observer: feed, log }).catch(
+    (error: unknown) => {
+      server.close();
+      throw error;
+    },
+  );
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   const readBody = createBodyReader();
-  const app = createApp({ services, service, settings, feed, identify, readBody, stopping: stop.signal, log });
+  const app = createApp({
+    services,
+    service,
+    settings,
+    feed,
+    recent,
+    signIn,
+    local,
+    identify,
+    readBody,
+    stopping: stop.signal,
+    log,
+  });
   // The models' clients share this process, and expect the platform's own Request and Response.
   server.off("request", notYet).on("request", getRequestListener(app.fetch, { overrideGlobalObjects: false }));
 
@@ -63,6 +85,16 @@ export async function startServer(services: Services, order: ServerOrder): Promi
       await Promise.all([drain(server), service.stop()]);
     },
   };
+}
+
+async function signInFor(
+  { host, store }: Services,
+  { oidc: settings }: ServerSettings,
+  log: ServerOrder["log"],
+): Promise<SignIn | undefined> {
+  if (!settings) return undefined;
+  const { composeIdentity } = await import("../app/compose-identity.js");
+  return createSignIn({ settings, provider: composeIdentity(settings, host.variables), sessions: store.sessions, log });
 }
 
 async function listen({ host, port }: ServerSettings): Promise<Server> {

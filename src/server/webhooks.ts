@@ -1,5 +1,6 @@
+import type { Exchange } from "./exchange.js";
 import { LIMITS } from "./limits.js";
-import type { Exchange, ServerParts } from "./parts.js";
+import type { ServerParts } from "./parts.js";
 import { Refusal } from "./refusal.js";
 
 export const webhookPath = (name: string): string => `/webhooks/${encodeURIComponent(name)}`;

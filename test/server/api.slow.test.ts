@@ -16,6 +16,7 @@ const NAMES = ["ana", "ben", "wall", "busy"] as const;
 type Name = (typeof NAMES)[number];
 const tokenOf = (name: Name) => `${name}-token-only-for-tests`;
 const RATE = 150;
+const OPEN = /ping|openapi|auth\/(?:session|login|callback)/;
 
 const home = makeFolder();
 const [repo, unserved] = ["shop", "other"].map(
@@ -59,7 +60,7 @@ function send(by: Name | undefined, method: string, path: string, init: RequestI
 }
 
 function expectAsDocumented(value: unknown, method: string, path: string, ...below: string[]) {
-  const template = `/api/v1${path.replace(/\?.*/, "").replace(/^\/runs\/\w+/, "/runs/{id}")}`;
+  const template = `/api/v1${path.replace(/\?.*/, "").replace(/^\/(runs|suppressions)\/\w+/, "/$1/{id}")}`;
   const steps = ["paths", template, method.toLowerCase(), "responses", ...below];
   const pointer = steps.map((step) => encodeURIComponent(step.replaceAll("/", "~1"))).join("/");
   expect(ajv.validate({ $ref: `api#/${pointer}` }, value) || ajv.errors).toBe(true);
@@ -101,11 +102,12 @@ test("the document has every route of the API, and refuses a wrong answer", asyn
 });
 
 test("every other route needs a token, and every write an operator's", async () => {
-  for (const [template, methods] of Object.entries(document.paths).filter(([path]) => !/ping|openapi/.test(path))) {
+  for (const [template, methods] of Object.entries(document.paths).filter(([path]) => !OPEN.test(path))) {
     const path = template.replace("/api/v1", "").replace("{id}", "abc");
     for (const method of Object.keys(methods).map((name) => name.toUpperCase())) {
       expect([path, (await api(undefined, method, path)).status]).toEqual([path, 401]);
-      if (method === "POST") expect([path, (await api("wall", method, path)).status]).toEqual([path, 403]);
+      if (method === "POST" && path !== "/auth/logout")
+        expect([path, (await api("wall", method, path)).status]).toEqual([path, 403]);
     }
   }
 });

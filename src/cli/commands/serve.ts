@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { composeServices } from "../../app/compose.js";
 import { checkBeforeServing } from "../../app/doctor.js";
 import type { Services } from "../../app/services.js";
+import { withRepository } from "../../app/with-repository.js";
 import { installationSettings } from "../../config/settings-files.js";
 import { PullwrightError } from "../../domain/errors.js";
 import { startServer } from "../../server/server.js";
@@ -15,6 +16,11 @@ const EXTRA_GRACE_MS = 5000;
 interface ServeOptions extends GlobalOptions {
   readonly host?: string;
   readonly port?: number;
+}
+
+interface UiOptions extends GlobalOptions {
+  readonly port: number;
+  readonly repo?: string;
 }
 
 export async function serve(options: ServeOptions): Promise<void> {
@@ -53,14 +59,43 @@ async function serveUntil(stopped: AbortSignal, services: Services, { host, port
   if (json) printJson({ url, webhooks });
   else {
     print(`Listening on ${url}`);
+    print(`Dashboard: ${settings.oidc?.url ?? url}`);
     for (const [name, address] of Object.entries(webhooks)) print(`Webhook of ${printable(name)}: ${address}`);
   }
-  if (Object.keys(settings.tokens).length === 0) log("No tokens are set, so the API answers this machine alone.");
+  if (!settings.oidc && Object.keys(settings.tokens).length === 0) {
+    log("No tokens are set, so the API answers this machine alone.");
+  }
 
   if (!stopped.aborted) await once(stopped, "abort");
   log("Stopping. Unfinished runs go on at the next start.");
   await server.stop();
   log("Stopped.");
+}
+
+/** The dashboard for this machine's own runs. It needs no model or sandbox until a run is started. */
+export async function ui({ config, json, port, repo }: UiOptions): Promise<void> {
+  const services = await composeServices({ variables: process.env, configFile: config });
+  const stopped = stopSignal({ exitCode: 0 });
+  try {
+    const { server: configured } = installationSettings(services.operator);
+    const settings = { ...configured, host: "127.0.0.1", port, tokens: {}, oidc: undefined };
+    const local = { repo: await locate(services, repo) };
+    const server = await startServer(services, { settings, local, localUser: currentUser(), log });
+    if (json) printJson({ url: server.url });
+    else print(`Dashboard: ${server.url}\nRuns that you start there work in this process. Ctrl-C stops it.`);
+    if (!stopped.aborted) await once(stopped, "abort");
+    await server.stop();
+  } finally {
+    await services.close();
+  }
+}
+
+/** Outside a repository there is still every run to look at. */
+function locate(services: Services, repo: string | undefined): Promise<string | undefined> {
+  return withRepository(services, repo ?? ".", async ({ location }) => location).catch((error: unknown) => {
+    if (repo !== undefined || !(error instanceof PullwrightError)) throw error;
+    return undefined;
+  });
 }
 
 /** One line each, so that a ticket's text cannot pass for a line of the log. */

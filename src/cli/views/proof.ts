@@ -1,6 +1,6 @@
 import type { Proof, ProofFinding, Verdict } from "../../domain/proof.js";
+import { CHECK_TITLES } from "../../domain/proof-words.js";
 import { clipMiddle, oneLine } from "../../domain/text.js";
-import { CHECK_TITLES } from "../../proof/markdown.js";
 import { indent, printable, type Style } from "../terminal.js";
 
 const SHOWN_ITEMS = 10;

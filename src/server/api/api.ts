@@ -1,9 +1,16 @@
 import { z } from "zod";
 import type { ServerParts } from "../parts.js";
+import { changesRoute } from "./changes-route.js";
 import { eventsRoute } from "./events-route.js";
+import { findingRoutes } from "./finding-routes.js";
+import { healthFor } from "./health.js";
+import { listRoutes } from "./list-routes.js";
 import { openApiDocument } from "./openapi.js";
+import { overviewRoutes } from "./overview-routes.js";
 import { readRoutes } from "./read-routes.js";
 import { guardedRoutes, type Route } from "./route.js";
+import { sessionRoutes } from "./session-routes.js";
+import { createStreams } from "./streams.js";
 import { workRoutes } from "./work-routes.js";
 
 const health = z.object({
@@ -17,9 +24,15 @@ const health = z.object({
 
 export function apiRoutes(parts: ServerParts): Route[] {
   const route = guardedRoutes(parts);
+  const openStream = createStreams(parts);
   const routes: Route[] = [
+    ...listRoutes(parts, route),
     ...readRoutes(parts, route),
-    eventsRoute(parts, route),
+    eventsRoute(parts, route, openStream),
+    changesRoute(parts, route, openStream),
+    ...overviewRoutes(parts, route),
+    ...findingRoutes(parts, route),
+    ...sessionRoutes(parts, route),
     ...workRoutes(parts, route),
     route(
       {
@@ -30,7 +43,7 @@ export function apiRoutes(parts: ServerParts): Route[] {
         role: "viewer",
         returns: health,
       },
-      async () => parts.service.health(),
+      ({ caller }) => healthFor(parts, caller),
     ),
     {
       name: "ping",

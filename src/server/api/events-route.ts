@@ -1,17 +1,12 @@
-import { type SSEStreamingApi, streamSSE } from "hono/streaming";
 import { z } from "zod";
 import type { Services } from "../../app/services.js";
-import { explain } from "../../domain/errors.js";
-import { LIMITS } from "../limits.js";
+import type { Caller } from "../access.js";
 import type { ServerParts } from "../parts.js";
-import { tooMany } from "../refusal.js";
+import { healthFor } from "./health.js";
 import { namedRun } from "./read-routes.js";
 import { checked, type DefineRoute, type Route } from "./route.js";
+import { type EventStream, type OpenStream, POLL_MS } from "./streams.js";
 
-/** Another process may be writing the journal, and then nothing here is told of it. */
-const POLL_MS = 1000;
-/** Proxies close a connection that stays silent. */
-const HEARTBEAT_MS = 15_000;
 /** A slow reader loses announcements beyond these, but never an entry. */
 const MOST_ANNOUNCEMENTS = 100;
 
@@ -29,10 +24,7 @@ const event = z.discriminatedUnion("event", [
   z.object({ event: z.literal("rest"), data: z.object({ runId: z.string() }) }),
 ]);
 
-export function eventsRoute(parts: ServerParts, route: DefineRoute): Route {
-  const open = new Map<string, number>();
-  const count = (name: string, change: number): void => void open.set(name, (open.get(name) ?? 0) + change);
-
+export function eventsRoute(parts: ServerParts, route: DefineRoute, openStream: OpenStream): Route {
   return route(
     {
       name: "followRun",
@@ -42,43 +34,24 @@ export function eventsRoute(parts: ServerParts, route: DefineRoute): Route {
       role: "viewer",
       query,
       returns: event,
-      streams: true,
+      answersWith: "events",
     },
-    async ({ exchange, caller, query }) => {
-      const run = await namedRun(parts.services, exchange);
-      const after = checked(position, exchange.req.header("last-event-id") ?? query.after, "Last-Event-ID");
-      if ((open.get(caller.name) ?? 0) >= LIMITS.streamsPerCaller) {
-        throw tooMany(`${caller.name} has ${LIMITS.streamsPerCaller} streams open.`, 5);
-      }
-      exchange.header("x-accel-buffering", "no");
-      return streamSSE(exchange, async (stream) => {
-        const { outgoing } = exchange.env;
-        // The answer to HEAD has no reader, so only the connection can say that it is over.
-        if (outgoing.closed) return;
-        outgoing.once("close", () => stream.abort());
-        count(caller.name, 1);
-        await follow(parts, run.id, after, stream)
-          .catch((error: unknown) => parts.log(`run ${run.id}: its event stream failed: ${explain(error)}`))
-          .finally(() => count(caller.name, -1));
-      });
+    async (call) => {
+      const run = await namedRun(parts.services, call);
+      const after = checked(position, call.exchange.req.header("last-event-id") ?? call.query.after, "Last-Event-ID");
+      return openStream(call, (stream) => follow(parts, call.caller, run.id, after, stream));
     },
   );
 }
 
-async function follow(parts: ServerParts, runId: string, after: number, stream: SSEStreamingApi): Promise<void> {
-  const { services, stopping } = parts;
+async function follow(parts: ServerParts, caller: Caller, runId: string, after: number, stream: EventStream) {
+  const { services } = parts;
+  const { send } = stream;
   const news = watchNews(parts, runId, stream);
-  const send = (event: string, data: unknown, id?: string) =>
-    stream.writeSSE({ event, id, data: JSON.stringify(data) });
   let seen = after;
-  let heartbeatAt = 0;
   let queueNoticeAt = Date.now() + POLL_MS;
   try {
-    while (!stream.aborted && !stopping.aborted) {
-      if (Date.now() >= heartbeatAt) {
-        await stream.write(":\n\n");
-        heartbeatAt = Date.now() + HEARTBEAT_MS;
-      }
+    while (await stream.goesOn()) {
       // Asked before the journal is read, so that no entry can fall between the two.
       const rests = await isAtRest(services, runId);
       for (const entry of await services.store.journals.read(runId, seen)) {
@@ -88,7 +61,7 @@ async function follow(parts: ServerParts, runId: string, after: number, stream: 
       for (const text of news.takeAnnouncements()) await send("announcement", { text: services.redactor.text(text) });
       if (rests) return await send("rest", { runId });
       if (seen === 0 && Date.now() >= queueNoticeAt) {
-        await send("announcement", { text: await queueNotice(parts) });
+        await send("announcement", { text: await queueNotice(parts, caller) });
         queueNoticeAt = Number.POSITIVE_INFINITY;
       }
       await news.next();
@@ -98,8 +71,8 @@ async function follow(parts: ServerParts, runId: string, after: number, stream: 
   }
 }
 
-async function queueNotice({ service }: ServerParts): Promise<string> {
-  const { queued, running, paused } = await service.health();
+async function queueNotice(parts: ServerParts, caller: Caller): Promise<string> {
+  const { queued, running, paused } = await healthFor(parts, caller);
   return [`In the queue: ${running} running, ${queued} waiting.`, ...paused.map(({ reason }) => reason)].join(" ");
 }
 
@@ -110,7 +83,7 @@ async function isAtRest({ store }: Services, runId: string): Promise<boolean> {
   return status !== "active" && status !== "deferred";
 }
 
-function watchNews({ feed, stopping }: ServerParts, runId: string, stream: SSEStreamingApi) {
+function watchNews({ feed, stopping }: ServerParts, runId: string, stream: EventStream) {
   const announcements: string[] = [];
   let missed = false;
   let wake: (() => void) | undefined;

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { API_ROOT, type RouteSpec } from "./route.js";
+import { API_ROOT } from "../exchange.js";
+import type { RouteSpec } from "./route.js";
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 type Convert = (schema: z.ZodType) => JsonSchema;
@@ -10,12 +11,17 @@ const failure = z
   .object({ error: z.object({ kind: z.string(), message: z.string(), cure: z.string().nullable() }) })
   .meta({ id: "Failure" });
 
-const RUN_ID = {
+const ID = {
   name: "id",
   in: "path",
   required: true,
-  description: "A run's id, or the start of one.",
+  description: "For a run, the start of its id will do.",
   schema: { type: "string" },
+};
+
+const SECURITY = {
+  token: { type: "http", scheme: "bearer" },
+  session: { type: "apiKey", in: "cookie", name: "__Host-pullwright-session" },
 };
 
 export function openApiDocument(routes: readonly RouteSpec[]): object {
@@ -30,7 +36,7 @@ export function openApiDocument(routes: readonly RouteSpec[]): object {
     openapi: "3.1.0",
     info: { title: "Pullwright", version: "1", description: "Start, watch and steer runs." },
     paths,
-    components: { schemas, securitySchemes: { token: { type: "http", scheme: "bearer" } } },
+    components: { schemas, securitySchemes: SECURITY },
   };
 }
 
@@ -46,7 +52,7 @@ function convertingInto(components: Record<string, unknown>): Convert {
 }
 
 function operationOf(
-  { name, path, summary, role, query, body, returns, streams }: RouteSpec,
+  { name, path, summary, role, query, body, returns, answersWith }: RouteSpec,
   convert: Convert,
 ): object {
   const json = (schema: z.ZodType): object => ({ "application/json": { schema: convert(schema) } });
@@ -59,14 +65,20 @@ function operationOf(
   }));
   // OpenAPI 3.1 has no way to describe a stream's items; 3.2 calls it itemSchema.
   const stream = () => ({ "text/event-stream": { schema: { type: "string" }, "x-itemSchema": convert(returns) } });
+  const success = {
+    json: () => ({ 200: { description: "Success.", content: json(returns) } }),
+    events: () => ({ 200: { description: "Success.", content: stream() } }),
+    csv: () => ({ 200: { description: "Success.", content: { "text/csv": { schema: convert(returns) } } } }),
+    redirect: () => ({ 302: { description: "On to the provider, or to a page of the dashboard." } }),
+  };
   return {
     operationId: name,
     summary,
-    security: role ? [{ token: [role] }] : [],
-    parameters: [...(path.includes(":id") ? [RUN_ID] : []), ...queried],
+    security: role ? [{ token: [role] }, { session: [role] }] : [],
+    parameters: [...(path.includes(":id") ? [ID] : []), ...queried],
     ...(body && { requestBody: { required: !body.safeParse(undefined).success, content: json(body) } }),
     responses: {
-      200: { description: "Success.", content: streams ? stream() : json(returns) },
+      ...success[answersWith ?? "json"](),
       default: { description: "A failure. With 429, Retry-After says when to come back.", content: json(failure) },
     },
   };

@@ -1,29 +1,20 @@
-import { setImmediate as breathe } from "node:timers/promises";
 import { z } from "zod";
+import { storyOf } from "../../app/dashboard/run-story.js";
+import { textOfStep } from "../../app/dashboard/steps.js";
 import { findRun } from "../../app/find-run.js";
 import { changeOf } from "../../app/run-change.js";
 import { runRecord } from "../../app/run-record.js";
 import type { Services } from "../../app/services.js";
 import type { Run } from "../../domain/run.js";
-import { LIMITS } from "../limits.js";
-import type { Exchange, ServerParts } from "../parts.js";
-import { usageAs } from "../refusal.js";
-import { runRecordSchema, runStanding } from "./record-schema.js";
-import type { DefineRoute, Route } from "./route.js";
+import type { Caller } from "../access.js";
+import type { ServerParts } from "../parts.js";
+import { Refusal, usageAs } from "../refusal.js";
+import { may } from "../rights.js";
+import { runRecordSchema } from "./record-schema.js";
+import type { Asking, DefineRoute, Route } from "./route.js";
+import { runStorySchema, stepTextSchema } from "./story-schema.js";
 
-const pageQuery = z.strictObject({
-  limit: z.coerce.number().int().min(1).max(LIMITS.runsPerPage).default(50),
-  before: z.string().min(1).optional().describe("The `next` of the page before."),
-  records: z.enum(["true", "false"]).default("false").describe("Add each run's whole record."),
-});
-
-const listedRun = z.object({
-  ...runStanding,
-  title: z.string(),
-  requestedBy: z.string(),
-  record: runRecordSchema.optional(),
-});
-const page = z.object({ runs: z.array(listedRun), next: z.string().nullable() });
+const stepQuery = z.strictObject({ seq: z.coerce.number().int().min(1) });
 
 const changedFile = z.object({
   path: z.string(),
@@ -35,47 +26,62 @@ const changedFile = z.object({
 });
 const change = z.object({ runId: z.string(), files: z.array(changedFile).readonly(), diff: z.string() });
 
+/** A run outside the caller's repositories is as if it did not exist. */
+export const visibleRun = (services: Services, caller: Caller, id: string): Promise<Run> =>
+  findRun(services, id, ({ request }) => may(caller, "viewer", request.repo));
+
 /** The run that the path names. */
-export function namedRun(services: Services, exchange: Exchange): Promise<Run> {
-  return findRun(services, exchange.req.param("id") ?? "").catch(usageAs("not_found"));
+export function namedRun(services: Services, { exchange, caller }: Asking): Promise<Run> {
+  return visibleRun(services, caller, exchange.req.param("id") ?? "").catch(usageAs("not_found"));
 }
 
-export function readRoutes({ services }: ServerParts, route: DefineRoute): Route[] {
+/** `serve` leaves the command line's runs to the command line. */
+export const isSteeredHere = ({ local }: ServerParts, run: Run): boolean => Boolean(local || run.request.served);
+
+export function readRoutes(parts: ServerParts, route: DefineRoute): Route[] {
+  const { services } = parts;
   const read = { method: "GET", role: "viewer" } as const;
   return [
     route(
-      { ...read, name: "listRuns", path: "/runs", summary: "List runs, newest first", query: pageQuery, returns: page },
-      ({ query }) => listRuns(services, query),
-    ),
-    route(
       { ...read, name: "showRun", path: "/runs/:id", summary: "Show a run's record", returns: runRecordSchema },
-      async ({ exchange }) => runRecord(services, (await namedRun(services, exchange)).id),
+      async (call) => runRecord(services, (await namedRun(services, call)).id),
     ),
     route(
       { ...read, name: "showDiff", path: "/runs/:id/diff", summary: "Show a run's change", returns: change },
-      async ({ exchange }) => {
-        const run = await namedRun(services, exchange);
+      async (call) => {
+        const run = await namedRun(services, call);
         return { runId: run.id, ...(await changeOf(services, run)) };
       },
     ),
+    route(
+      {
+        ...read,
+        name: "showStory",
+        path: "/runs/:id/story",
+        summary: "Show a run's steps with their time and cost, and its plan, files, proof and policy decisions",
+        returns: runStorySchema,
+      },
+      async (call) => {
+        const run = await namedRun(services, call);
+        const maySteer = isSteeredHere(parts, run) && may(call.caller, "operator", run.request.repo);
+        return { ...(await storyOf(services, run)), maySteer };
+      },
+    ),
+    route(
+      {
+        ...read,
+        name: "showStep",
+        path: "/runs/:id/step",
+        summary: "Show the input and output of one step",
+        query: stepQuery,
+        returns: stepTextSchema,
+      },
+      async (call) => {
+        const run = await namedRun(services, call);
+        const text = textOfStep(await services.store.journals.read(run.id), call.query.seq);
+        if (!text) throw new Refusal("not_found", "The run has no such step.", "Its story lists each step's seq.");
+        return text;
+      },
+    ),
   ];
-}
-
-async function listRuns(services: Services, query: z.output<typeof pageQuery>): Promise<z.output<typeof page>> {
-  const before = query.before === undefined ? undefined : await findRun(services, query.before);
-  const found = await services.store.runs.list({ before, limit: query.limit + 1 });
-  const runs = found.slice(0, query.limit).map(listed);
-  for (const run of query.records === "true" ? runs : []) {
-    run.record = await runRecord(services, run.runId);
-    // A page of long journals must not hold deliveries up.
-    await breathe();
-  }
-  return { runs, next: (found.length > runs.length && runs.at(-1)?.runId) || null };
-}
-
-function listed(run: Run): z.output<typeof listedRun> {
-  const { id, kind, ticket, request, status, stage, finalStatus = null, costUsd } = run;
-  const { repo, requestedBy } = request;
-  const createdAt = new Date(run.createdAt).toISOString();
-  return { runId: id, kind, title: ticket.title, repo, requestedBy, status, stage, finalStatus, costUsd, createdAt };
 }

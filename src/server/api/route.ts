@@ -2,12 +2,11 @@ import { z } from "zod";
 import { validate } from "../../config/document.js";
 import { decodeText } from "../../domain/text.js";
 import type { Caller } from "../access.js";
+import { API_ROOT, type Exchange } from "../exchange.js";
 import { LIMITS } from "../limits.js";
-import type { Exchange, ServerParts } from "../parts.js";
+import type { ServerParts } from "../parts.js";
 import { createRateLimit } from "../rate-limit.js";
 import { Refusal, tooMany } from "../refusal.js";
-
-export const API_ROOT = "/api/v1";
 
 /** All that is known of a route. Requests are validated, and the OpenAPI document is written, from this alone. */
 export interface RouteSpec<
@@ -25,17 +24,20 @@ export interface RouteSpec<
   readonly query?: Query;
   readonly body?: Body;
   readonly returns: Answer;
-  /** The answer is an event stream, and `returns` describes its events. */
-  readonly streams?: boolean;
+  /** Default: JSON. For a stream of events, `returns` describes each. */
+  readonly answersWith?: "events" | "csv" | "redirect";
 }
 
 export interface Route extends RouteSpec {
   answer(exchange: Exchange): Promise<Response>;
 }
 
-interface Call<Query, Body> {
+export interface Asking {
   readonly exchange: Exchange;
   readonly caller: Caller;
+}
+
+interface Call<Query, Body> extends Asking {
   readonly query: Query;
   readonly body: Body;
 }
@@ -49,18 +51,18 @@ export type DefineRoute = <Query extends z.ZodObject, Body extends z.ZodType, An
 export function guardedRoutes({ settings, identify, readBody }: ServerParts): DefineRoute {
   const requests = createRateLimit(settings.requestsPerMinute);
 
-  function admit(exchange: Exchange, role: Caller["role"]): Caller {
-    const caller = identify(exchange.env.incoming.headers);
+  async function admit(exchange: Exchange, role: Caller["role"]): Promise<Caller> {
+    const caller = await identify(exchange.env.incoming.headers);
     const wait = requests(caller.name);
     if (wait > 0) throw tooMany(`${caller.name} has sent ${settings.requestsPerMinute} requests this minute.`, wait);
     if (role === "viewer" || caller.role === "operator") return caller;
-    throw new Refusal("forbidden", `${caller.name} is a viewer, and may only read.`, "Use an operator's token.");
+    throw new Refusal("forbidden", `${caller.name} is a viewer, and may only read.`, "Ask for the role operator.");
   }
 
   return (spec, handle) => ({
     ...spec,
     async answer(exchange) {
-      const caller = admit(exchange, spec.role);
+      const caller = await admit(exchange, spec.role);
       const query = checked(spec.query, exchange.req.query(), "The query");
       const json = spec.body && parseJson(await readBody(exchange.env.incoming, LIMITS.requestBytes));
       const answer = await handle({ exchange, caller, query, body: checked(spec.body, json, "The body") });

@@ -5,12 +5,13 @@ import { approveRun, cancelRun, retryRun, reviseRun } from "../../app/steer-run.
 import type { Run } from "../../domain/run.js";
 import type { Caller } from "../access.js";
 import { LIMITS } from "../limits.js";
-import type { Exchange, ServerParts } from "../parts.js";
+import type { ServerParts } from "../parts.js";
 import { Refusal, usageAs } from "../refusal.js";
+import { requireOperator } from "../rights.js";
 import { checkBudget, permittedOrder } from "../served/order.js";
-import { namedRun } from "./read-routes.js";
+import { isSteeredHere, namedRun } from "./read-routes.js";
 import { runRecordSchema } from "./record-schema.js";
-import type { DefineRoute, Route } from "./route.js";
+import type { Asking, DefineRoute, Route } from "./route.js";
 import { ticketOf, ticketSchema } from "./ticket.js";
 
 const name = z.string().min(1).max(2000);
@@ -25,6 +26,9 @@ const start = z.strictObject({
   again: z.boolean().default(false).describe("Start anew, even if this ticket has a run."),
 });
 const resumption = z.strictObject({ budgetUsd }).optional();
+const approval = z
+  .strictObject({ subject: name.describe("Of the request that was read. Any other is refused.") })
+  .optional();
 const revision = z.strictObject({ text: z.string().trim().min(1).max(LIMITS.revisionCharacters) });
 
 const taken = z.object({
@@ -37,10 +41,6 @@ type Send = (services: Services, run: Run, by: string) => Promise<void>;
 
 export function workRoutes(parts: ServerParts, route: DefineRoute): Route[] {
   const work = { method: "POST", role: "operator", returns: taken } as const;
-  const simple = (verb: string, summary: string, send: Send): Route =>
-    route({ ...work, name: `${verb}Run`, path: `/runs/:id/${verb}`, summary }, (call) =>
-      steer(parts, call, verb, send),
-    );
   return [
     route(
       {
@@ -53,8 +53,19 @@ export function workRoutes(parts: ServerParts, route: DefineRoute): Route[] {
       },
       ({ caller, body }) => startRun(parts, caller, body),
     ),
-    simple("approve", "Grant what a run is waiting for", approveRun),
-    simple("cancel", "Stop a run for good", cancelRun),
+    route(
+      {
+        ...work,
+        name: "approveRun",
+        path: "/runs/:id/approve",
+        summary: "Grant what a run is waiting for",
+        body: approval,
+      },
+      (call) => steer(parts, call, "approve", (services, run, by) => approveRun(services, run, by, call.body?.subject)),
+    ),
+    route({ ...work, name: "cancelRun", path: "/runs/:id/cancel", summary: "Stop a run for good" }, (call) =>
+      steer(parts, call, "cancel", cancelRun),
+    ),
     route(
       {
         ...work,
@@ -77,13 +88,16 @@ export function workRoutes(parts: ServerParts, route: DefineRoute): Route[] {
 }
 
 async function startRun(
-  { services, service, log }: ServerParts,
+  parts: ServerParts,
   caller: Caller,
   body: z.output<typeof start>,
 ): Promise<z.output<typeof started>> {
-  const order = await permittedOrder(services, { ...body, ticket: ticketOf(body.ticket), requestedBy: caller.name });
+  const { services, service, log } = parts;
+  const order = await permittedOrder(parts, caller, { ...body, ticket: ticketOf(body.ticket) });
   const askedAt = Date.now();
   const run = await service.submit(order);
+  // A tracked ticket may have its run in another repository.
+  requireOperator(caller, run.request.repo);
   const created = run.createdAt >= askedAt;
   const { after, ...standing } = await standingOf(services, run);
   if (run.finalStatus === "blocked") {
@@ -94,14 +108,12 @@ async function startRun(
   return { ...standing, after: created ? 0 : after, created };
 }
 
-async function steer(
-  { services, service, log }: ServerParts,
-  { exchange, caller }: { readonly exchange: Exchange; readonly caller: Caller },
-  verb: string,
-  send: Send,
-): Promise<z.output<typeof taken>> {
-  const run = await namedRun(services, exchange);
-  if (!run.request.served) {
+async function steer(parts: ServerParts, call: Asking, verb: string, send: Send): Promise<z.output<typeof taken>> {
+  const { services, service, log } = parts;
+  const { caller } = call;
+  const run = await namedRun(services, call);
+  requireOperator(caller, run.request.repo);
+  if (!isSteeredHere(parts, run)) {
     const cure = "Steer it on the server's machine, without --server.";
     throw new Refusal("conflict", `Run ${run.id} was started by the command line, not by the service.`, cure);
   }

@@ -1,34 +1,50 @@
 import { orderFor } from "../../app/order.js";
+import { originOf } from "../../app/origin.js";
 import type { Services } from "../../app/services.js";
 import type { FixOrder } from "../../app/start-fix.js";
 import { installationSettings, resolveSettings } from "../../config/settings-files.js";
 import type { RunRequest } from "../../domain/run.js";
 import type { Ticket } from "../../domain/ticket.js";
 import { matchesName } from "../../policy/globs.js";
+import type { Caller } from "../access.js";
+import type { ServerParts } from "../parts.js";
 import { Refusal } from "../refusal.js";
+import { may, requireOperator } from "../rights.js";
 import { isServed, notServed, servedLocation } from "./repositories.js";
+import { cloneUrlOf, localRepos } from "./startable.js";
 
-interface Asked extends Pick<RunRequest, "base" | "model" | "budgetUsd" | "draft" | "requestedBy"> {
+interface Asked extends Pick<RunRequest, "base" | "model" | "budgetUsd" | "draft"> {
   readonly ticket: Ticket | string;
   readonly repo?: string;
   readonly again: boolean;
 }
 
 /** The order for what a caller asks, if it stays within what the operator serves, pays for and has approved. */
-export async function permittedOrder(services: Services, asked: Asked): Promise<FixOrder> {
-  const repo = asked.repo === undefined ? undefined : await servedLocation(services, asked.repo);
-  if (typeof asked.ticket === "string") await checkTicket(services, asked.ticket);
-  else if (repo === undefined) throw new Refusal("usage", "No repository was named.", "Give its URL as `repo`.");
-  const order = await orderFor(services, { ...asked, repo, served: true });
+export async function permittedOrder(parts: ServerParts, caller: Caller, asked: Asked): Promise<FixOrder> {
+  const { services } = parts;
+  const own = (await localRepos(parts)).find((repo) => repo === asked.repo);
+  const repo = own ?? (asked.repo === undefined ? undefined : await servedLocation(services, asked.repo));
+  if (typeof asked.ticket !== "string" && repo === undefined) {
+    throw new Refusal("usage", "No repository was named.", "Give its URL as `repo`.");
+  }
+  if (typeof asked.ticket === "string") await checkTicket(parts, caller, asked.ticket, own);
+  const order = await orderFor(services, { ...asked, repo, requestedBy: caller.name, served: true });
+  if (!may(caller, "viewer", order.request.repo)) throw notServed("repository");
+  requireOperator(caller, order.request.repo);
   await checkSpending(services, order.request);
   return order;
 }
 
 /** Otherwise a run would show its caller any issue that the agent's account can read. */
-async function checkTicket(services: Services, urlOrKey: string): Promise<void> {
+async function checkTicket({ services }: ServerParts, caller: Caller, urlOrKey: string, own?: string): Promise<void> {
   const located = await services.connections.locateTicket(urlOrKey);
-  const place = located && (await located.tracker.read(located.id)).repository;
-  if (!place || !(await isServed(services, { name: place.forge, path: place.path }))) throw notServed("ticket");
+  const found = located && (await located.tracker.read(located.id)).repository;
+  if (!found) throw notServed("ticket");
+  const place = { name: found.forge, path: found.path };
+  const origin = own === undefined ? undefined : await services.connections.locateRepository(await originOf(own));
+  const isOwn = origin?.name === place.name && origin.path.toLowerCase() === place.path.toLowerCase();
+  if (!isOwn && !(await isServed(services, place))) throw notServed("ticket");
+  if (caller.grants && !may(caller, "operator", await cloneUrlOf(services, place))) throw notServed("ticket");
 }
 
 export function checkBudget({ operator }: Services, repo: string, budgetUsd: number | undefined): void {

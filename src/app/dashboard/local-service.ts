@@ -1,0 +1,56 @@
+import { explain } from "../../domain/errors.js";
+import { drive } from "../../engine/drive.js";
+import { parking } from "../../engine/scheduler-turn.js";
+import { driveFix } from "../drive-fix.js";
+import type { Service, ServiceOptions } from "../service/service.js";
+import { reportStatus } from "../service/status-comment.js";
+import type { Services } from "../services.js";
+import { findOrCreateFix } from "../start-fix.js";
+
+/**
+ * What `ui` has in place of the service. It works on a run when asked, just as the command line would, and on
+ * nothing by itself: no tracker is watched, and the queue of a `serve` on the same state folder is left alone.
+ */
+export async function startLocalService(services: Services, { observer, log }: ServiceOptions): Promise<Service> {
+  const { store, redactor } = services;
+  const stop = new AbortController();
+  const { signal } = stop;
+  const driven = new Map<string, Promise<void>>();
+
+  async function work(runId: string): Promise<void> {
+    const run = await store.runs.get(runId);
+    if (!run || run.request.served || signal.aborted) return;
+    try {
+      await driveFix(services, runId, { observer, signal, overrides: {} });
+    } catch (error) {
+      if (signal.aborted) return;
+      await drive({ store, observer, workflow: parking(store, redactor.text(explain(error))) }, runId, signal);
+    }
+    await reportStatus(services, run);
+  }
+
+  /** A request that comes while the run is driven gets a turn of its own afterwards, so none is missed. */
+  async function wake(runId: string): Promise<void> {
+    const turn: Promise<void> = (driven.get(runId) ?? Promise.resolve())
+      .then(() => work(runId))
+      .catch((error: unknown) => log(`run ${runId}: ${explain(error)}`))
+      .finally(() => driven.get(runId) === turn && driven.delete(runId));
+    driven.set(runId, turn);
+  }
+
+  return {
+    accept: async () => "unknown_source",
+    async submit(order) {
+      const { served: _served, ...request } = order.request;
+      const { run } = await findOrCreateFix(services, { ...order, request });
+      await wake(run.id);
+      return run;
+    },
+    wake,
+    health: async () => ({ queued: 0, running: driven.size, paused: [] }),
+    async stop() {
+      stop.abort();
+      await Promise.all(driven.values());
+    },
+  };
+}

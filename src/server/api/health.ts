@@ -1,0 +1,18 @@
+import type { QueueHealth } from "../../engine/scheduler.js";
+import type { Caller } from "../access.js";
+import type { ServerParts } from "../parts.js";
+
+/** The queue is shared, but a pause's reason can name a repository. */
+export async function healthFor({ service }: ServerParts, { grants }: Caller): Promise<QueueHealth> {
+  const health = await service.health();
+  if (!grants) return health;
+  const paused = new Map(health.paused.map(({ cause, until }) => [cause, { cause, until, reason: REASONS[cause] }]));
+  return { ...health, paused: [...paused.values()] };
+}
+
+const REASONS: Readonly<Record<QueueHealth["paused"][number]["cause"], string>> = {
+  provider: "The model's provider is unavailable.",
+  daily_spend: "Today's model cost is at its limit.",
+  forge: "A forge is unavailable.",
+  open_pull_requests: "A repository is at its limit of agent pull requests.",
+};
