@@ -29,7 +29,7 @@ function gpgKey() {
 }
 
 async function scene(signing: object, { trust = {}, variables = {} }) {
-  const hosted = await hostedGithub();
+  const hosted = await hostedGithub({ "notes.txt": "To be deleted.\n" });
   const settings = { forges: { work: hosted.forge }, delivery: { author: `Bot <${EMAIL}>`, signing } };
   const drive = await (await servedRuns(settings, { ...hosted.variables, ...variables })).start(hosted.ticket);
 
@@ -37,7 +37,7 @@ async function scene(signing: object, { trust = {}, variables = {} }) {
     const args = ["log", "-1", "--format=%H %G? %T", branch ?? expect.fail(`Nothing was pushed: ${reason}`)];
     const options = { cwd: hosted.bare, env: { ...process.env, ...trust }, encoding: "utf8" } as const;
     const [commit = "", ...rest] = execFileSync("git", args, options).trim().split(" ");
-    expect(rest).toEqual(["G", proof?.head.tree]);
+    expect(rest, reason ?? "").toEqual(["G", proof?.head.tree]);
     expect(hosted.stage.proofStatus(commit).state).toBe("success");
     expect(pullRequest?.body).toContain(`--head ${commit}`);
     return commit;
@@ -61,7 +61,7 @@ test("GitHub signs the first commit, and a merge of a base that has moved", asyn
   const first = expectSignedAndProven(await drive(...SHELL_FIX));
 
   const checkout = clone(bare);
-  writeFiles(checkout, { "src/add.js": "export const add = (a, b) => a - b; // moved\n", "test/zero.test.js": null });
+  writeFiles(checkout, { "src/add.js": "export const add = (a, b) => a - b; // moved\n", "notes.txt": null });
   gitIn(checkout, ["commit", "--quiet", "--all", "--message", "Move on"]);
   gitIn(checkout, ["push", "--quiet"]);
   stage.pushConflict();
