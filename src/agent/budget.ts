@@ -6,7 +6,11 @@ import type { AgentStep } from "./agent-types.js";
 
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-export function budgetStop(limit: "usd" | "steps" | "minutes", budget: Budget, spend: Spend): AgentStep {
+export function budgetStop(
+  limit: "usd" | "steps" | "minutes",
+  budget: Budget,
+  spend: Spend,
+): AgentStep & { kind: "stopped" } {
   const reasons = {
     usd: `The cost budget of $${budget.usd.toFixed(2)} cannot pay for another request: $${spend.usd.toFixed(2)} is spent.`,
     steps: `The budget of ${plural(budget.steps, "step")} is used up.`,

@@ -26,10 +26,31 @@ export interface Driving extends Pick<DriveParts, "mayGoOn"> {
 
 export async function fixSettings(services: Services, request: RunRequest, base: Tree): Promise<Settings> {
   const { model, budgetUsd } = request;
-  const flags = { models: { strong: model && [model] }, budget: { usd: budgetUsd } };
+  const flags = { models: { strong: model && [model] }, budget: { usd: budgetUsd }, review: { usd: budgetUsd } };
   const settings = await settingsAt(services, request.repo, base, flags, request.served ? SERVICE_DEFAULTS : undefined);
   const fallback = settings.models.strong.length === 0 ? await services.defaultModel() : undefined;
   return fallback ? { ...settings, models: { ...settings.models, strong: [fallback] } } : settings;
+}
+
+/** What every kind of run is handed. */
+export function workflowParts(services: Services, overrides: Overrides) {
+  return {
+    cache: services.store.cache,
+    codebases: services.codebases,
+    modelsFor: services.modelsFor,
+    openRepository: ({ request }: Run) => openRepository(services, request),
+    settingsFor: ({ request }: Run, base: Tree) =>
+      fixSettings(
+        services,
+        { ...request, model: overrides.model ?? request.model, budgetUsd: overrides.budgetUsd ?? request.budgetUsd },
+        base,
+      ),
+    async projectsFor(settings: Settings, base: Tree) {
+      const { sandbox, projects } = await services.sandboxedFor(settings, base);
+      await sandbox.probe();
+      return projects;
+    },
+  };
 }
 
 /** Works on a stored run in this process, until it ends or waits for a person. */
@@ -40,27 +61,13 @@ export async function driveFix(
 ): Promise<Advance> {
   const { store } = services;
   const workflow = createFixWorkflow({
+    ...workflowParts(services, overrides),
     blobs: store.blobs,
-    cache: store.cache,
     publisher: services.publisher,
-    openRepository: ({ request }) => openRepository(services, request),
-    codebases: services.codebases,
     forgeFor: ({ request }) => forgeLink(services, request),
     neighboursOf: (run) => neighboursOf(services, run),
-    modelsFor: services.modelsFor,
     embedderFor: services.embedderFor,
     earlierTickets: ({ request }) => earlierTickets(services, request.repo),
-    settingsFor: ({ request }, base) =>
-      fixSettings(
-        services,
-        { ...request, model: overrides.model ?? request.model, budgetUsd: overrides.budgetUsd ?? request.budgetUsd },
-        base,
-      ),
-    async projectsFor(settings, base) {
-      const { sandbox, projects } = await services.sandboxedFor(settings, base);
-      await sandbox.probe();
-      return projects;
-    },
   });
   return drive({ store, workflow: redactedJournal(workflow, services.redactor), observer, mayGoOn }, runId, signal);
 }

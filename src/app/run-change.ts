@@ -23,6 +23,7 @@ export function changeOf(services: Services, run: Run): Promise<RunChange> {
 
 /** Takes the run's change into the working tree of its repository, and names the files. */
 export function applyChange(services: Services, run: Run): Promise<readonly DiffEntry[]> {
+  if (run.kind === "review") throw new PullwrightError("usage", `Run ${run.id} is a review, which changes nothing.`);
   return withRepository(services, run.request, async (repository) => {
     if (!repository.workingTree) {
       const cure = `In a checkout, run: pullwright runs diff ${run.id} | git apply`;
@@ -38,6 +39,7 @@ export function applyChange(services: Services, run: Run): Promise<readonly Diff
 async function rangeOf({ store }: Services, run: Run, repository: Repository): Promise<[string, string] | undefined> {
   const entries = await store.journals.read(run.id);
   const base = lastEntry(entries, "base_pinned")?.workspace.baseCommit;
+  if (run.request.review) return base ? [base, run.request.review.headCommit] : undefined;
   const changes = await checkpointedChanges(entries, store.blobs);
   if (!base || changes.length === 0) return undefined;
   await restoreCommits(repository, entries);

@@ -88,7 +88,7 @@ export async function runRecord(services: Services, id: string): Promise<RunReco
     createdAt: new Date(run.createdAt).toISOString(),
     pullRequest: pullRequest ? located(pullRequest, services.home) : null,
     outcome: outcome ?? null,
-    review: lastEntry(entries, "review_completed")?.review ?? null,
+    review: run.stage === "publish" ? (lastEntry(entries, "review_completed")?.review ?? null) : null,
   };
 }
 

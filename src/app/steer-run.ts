@@ -35,6 +35,7 @@ export async function retryRun(services: Services, run: Run, by: string, budgetU
 
 export async function reviseRun(services: Services, run: Run, by: string, text: string): Promise<void> {
   refuseIfCancelled(run);
+  if (run.kind === "review") throw new PullwrightError("usage", `Run ${run.id} is a review, which takes no revision.`);
   if (text.trim() === "") throw new PullwrightError("usage", "The revision is empty.", "Say what should change.");
   await post(services, run, { type: "revise", by, text: visibleMarkdown(text).trim().toWellFormed() });
 }

@@ -1,4 +1,4 @@
-import { driveFix } from "../app/drive-fix.js";
+import { driveRun } from "../app/drive-run.js";
 import { type RunRecord, runRecord } from "../app/run-record.js";
 import { reportStatus } from "../app/service/status-comment.js";
 import { isErrorOfKind } from "../domain/errors.js";
@@ -14,11 +14,22 @@ export interface DriveOptions extends GlobalOptions {
   readonly budget?: number;
 }
 
-/** Works on a run with live progress until it rests, then prints how it stands. */
-export async function followRun({ services, signal }: Invocation, run: Run, options: DriveOptions): Promise<RunRecord> {
+/** Works on a run until it rests, then prints how it stands. */
+export async function followRun(invocation: Invocation, run: Run, options: DriveOptions): Promise<RunRecord> {
+  const record = await driveToRest(invocation, run, options);
+  printOutcome(record, options);
+  return record;
+}
+
+/** Shows live progress meanwhile. */
+export async function driveToRest(
+  { services, signal }: Invocation,
+  run: Run,
+  options: DriveOptions,
+): Promise<RunRecord> {
   const observer = watchRun(run, spendOf(await services.store.journals.read(run.id)).activeMs);
   try {
-    await driveFix(services, run.id, {
+    await driveRun(services, run.id, {
       observer,
       signal,
       overrides: { model: options.model, budgetUsd: options.budget },
@@ -30,7 +41,5 @@ export async function followRun({ services, signal }: Invocation, run: Run, opti
     if (!isErrorOfKind(error, "remote")) throw error;
     process.stderr.write(`warning: The ticket's status comment is not up to date. ${printable(error.message)}\n`);
   });
-  const record = await runRecord(services, run.id);
-  printOutcome(record, options);
-  return record;
+  return runRecord(services, run.id);
 }

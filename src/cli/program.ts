@@ -23,6 +23,7 @@ export function createProgram(): Command {
     .showHelpAfterError("Add --help for the usage.")
     .exitOverride();
   addWorkCommands(program);
+  addReviewCommand(program);
   addSearchCommand(program);
   addRunsCommands(program.command("runs").description("list, inspect and steer runs"));
   addPolicyCommands(program.command("policy").description("see what the policy would decide"));
@@ -36,6 +37,25 @@ export function createProgram(): Command {
 function refuseStrayServer(program: Command, command: Command): void {
   if (program.getOptionValueSource("server") !== "cli" || ["run", "runs"].includes(command.name())) return;
   program.error(`error: ${command.name()} works on this machine only. --server is for run and runs.`);
+}
+
+function addReviewCommand(program: Command): void {
+  program
+    .command("review")
+    .description("review a pull request, a range of commits or uncommitted work, and reproduce what it finds")
+    .argument("[url]", "a pull request's URL")
+    .option("--repo <dir-or-url>", "the repository (default: the current folder)")
+    .option("--base <ref>", "what the change would be merged into (default: origin/HEAD, main or master)")
+    .option("--head <ref>", "the change (default: the working tree as it is)")
+    .addOption(modelOption())
+    .option("--budget <usd>", "the most that the review may cost (default: 2)", amount)
+    .option("--untrusted", "as for a fork: run none of its code, and share nothing with trusted work")
+    .option("--allow-execution", "run an untrusted change's tests all the same, in the sandbox")
+    .option("--sarif <file>", "also write the findings to a file, as SARIF")
+    .option("--again", "start anew, even if this change has a review")
+    .action(async (url, _, command) =>
+      (await import("./commands/review.js")).reviewChange(url, command.optsWithGlobals()),
+    );
 }
 
 function addSearchCommand(program: Command): void {

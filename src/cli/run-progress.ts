@@ -2,7 +2,7 @@ import type { Activity } from "../domain/agent-events.js";
 import type { JournalEntry } from "../domain/journal.js";
 import { progressAfter } from "../domain/progress.js";
 import type { RunProgress } from "../domain/run.js";
-import { oneLine } from "../domain/text.js";
+import { oneLine, plural } from "../domain/text.js";
 import type { RunObserver } from "../engine/held-run.js";
 import { openStatusLine } from "./status-line.js";
 import { dollars, duration, printable, type Style } from "./terminal.js";
@@ -51,6 +51,12 @@ function lineOf(entry: JournalEntry, style: Style): string | undefined {
       return `${markOf(entry.activity, style)} ${entry.name} ${brief(entry.activity.target)}`;
     case "proof_recorded":
       return `${style.bold(entry.proof.verdict)}: ${brief(entry.proof.reason)}`;
+    case "review_scoped":
+      return `${plural(entry.paths.length, "file")} to read, ${entry.leftOut.length} left out`;
+    case "candidate_confirmed":
+      return `${style.bold(entry.finding.evidence)}: ${brief(entry.finding.title)}`;
+    case "candidate_dropped":
+      return `${style.bold(entry.outcome)}: ${brief(entry.reason)}`;
     case "branch_pushed":
       return `pushed ${entry.branch.name}`;
     default:

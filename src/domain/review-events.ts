@@ -40,5 +40,13 @@ export type ReviewEvent =
       readonly outcome: "refuted" | "intended" | "unverified";
       readonly reason: string;
     }
+  /** A verifier's test did not reproduce its candidate. It `refutes` it if it ran and told against it. */
+  | {
+      readonly type: "reproduction_failed";
+      readonly candidate: string;
+      readonly refutes: boolean;
+      readonly reason: string;
+    }
   | { readonly type: "finding_rechecked"; readonly recheck: Recheck }
-  | { readonly type: "review_completed"; readonly review: Review };
+  /** `failure` is a short, stable word for why a failed review failed. */
+  | { readonly type: "review_completed"; readonly review: Review; readonly failure?: string };

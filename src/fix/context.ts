@@ -6,6 +6,7 @@ import type { Codebase, Codebases } from "../codebase/codebase.js";
 import { testSelector } from "../codebase/impacted-tests.js";
 import type { EarlierTicket } from "../codebase/ranking/related.js";
 import type { Settings } from "../config/settings.js";
+import { withLatestBudget } from "../domain/given-budget.js";
 import { lastEntry } from "../domain/journal.js";
 import { lazy } from "../domain/lazy.js";
 import { pinnedBase } from "../domain/pinned-base.js";
@@ -26,7 +27,7 @@ import { checkpointEvents, checkpointedChanges, restoreCommits } from "./checkpo
 import { DependencyGate } from "./dependency-gate.js";
 import type { ForgeLink } from "./forge-link.js";
 import { createGate } from "./gate.js";
-import { answeredTicket, withLatestBudget } from "./history.js";
+import { answeredTicket } from "./history.js";
 
 /** What the composition root hands the fix workflow. */
 export interface FixParts {

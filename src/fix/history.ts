@@ -1,4 +1,4 @@
-import { entriesOf, type JournalEntry, type JournalEvent, lastEntry } from "../domain/journal.js";
+import { entriesOf, type JournalEntry, lastEntry } from "../domain/journal.js";
 import type { Ticket } from "../domain/ticket.js";
 import type { HeldRun } from "../ports/workflow.js";
 
@@ -32,14 +32,4 @@ export function modelOf(entries: readonly JournalEntry[]): string {
 export function isFollowed({ run, entries }: HeldRun): boolean {
   const isOnForge = lastEntry(entries, "pull_request_published")?.pullRequest.number !== undefined;
   return run.request.served === true && isOnForge && run.status !== "ended";
-}
-
-/** The budget that a person gave when resuming the run, if `event` records one. */
-export const budgetGivenIn = (event: JournalEvent): number | undefined =>
-  event.type === "signal_received" && event.signal.type === "retry" ? event.signal.budgetUsd : undefined;
-
-/** The run, with the latest such budget in place of the one that it started with. */
-export function withLatestBudget({ run, entries }: HeldRun): Run {
-  const budgetUsd = entries.map(budgetGivenIn).findLast((usd) => usd !== undefined);
-  return budgetUsd === undefined ? run : { ...run, request: { ...run.request, budgetUsd } };
 }

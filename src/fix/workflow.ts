@@ -1,5 +1,6 @@
 import { nextSignal } from "../agent/between-steps.js";
 import { explain, isErrorOfKind, type PullwrightError } from "../domain/errors.js";
+import { budgetGivenIn } from "../domain/given-budget.js";
 import { type JournalEvent, lastEntry } from "../domain/journal.js";
 import { RemoteError } from "../domain/remote-error.js";
 import type { FixStage } from "../domain/run.js";
@@ -7,7 +8,7 @@ import type { Advance, Workflow } from "../ports/workflow.js";
 import { createFixContext, type FixContext, type FixParts } from "./context.js";
 import { block } from "./endings.js";
 import { lookForRevert, watchedForRevert } from "./follow/outcome.js";
-import { budgetGivenIn, isFollowed } from "./history.js";
+import { isFollowed } from "./history.js";
 import { lookAhead } from "./overlap.js";
 import { receive } from "./signals.js";
 import { admit } from "./stages/admit.js";

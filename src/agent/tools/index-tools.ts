@@ -38,7 +38,7 @@ const findFilesTool = ({ codebase }: IndexToolDependencies): Tool =>
       }),
   });
 
-const findSymbolTool = ({ codebase }: IndexToolDependencies): Tool =>
+export const findSymbolTool = ({ codebase }: IndexToolDependencies): Tool =>
   defineTool({
     name: "find_symbol",
     description:

@@ -1,7 +1,7 @@
 import { explain } from "../../domain/errors.js";
 import { drive } from "../../engine/drive.js";
 import { parking } from "../../engine/scheduler-turn.js";
-import { driveFix } from "../drive-fix.js";
+import { driveRun } from "../drive-run.js";
 import type { Service, ServiceOptions } from "../service/service.js";
 import { reportStatus } from "../service/status-comment.js";
 import type { Services } from "../services.js";
@@ -21,7 +21,7 @@ export async function startLocalService(services: Services, { observer, log }: S
     const run = await store.runs.get(runId);
     if (!run || run.request.served || signal.aborted) return;
     try {
-      await driveFix(services, runId, { observer, signal, overrides: {} });
+      await driveRun(services, runId, { observer, signal, overrides: {} });
     } catch (error) {
       if (signal.aborted) return;
       await drive({ store, observer, workflow: parking(store, redactor.text(explain(error))) }, runId, signal);

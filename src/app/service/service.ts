@@ -5,7 +5,7 @@ import type { RunObserver } from "../../engine/held-run.js";
 import { type QueueHealth, type SchedulerParts, startScheduler } from "../../engine/scheduler.js";
 import type { Delivery } from "../../ports/webhook.js";
 import { composeNotifiers } from "../compose-notifiers.js";
-import { driveFix } from "../drive-fix.js";
+import { driveRun } from "../drive-run.js";
 import type { Services } from "../services.js";
 import type { FixOrder } from "../start-fix.js";
 import { startErrands } from "./errands.js";
@@ -57,7 +57,7 @@ export async function startService(services: Services, options: ServiceOptions):
     },
     onAnnouncement: (runId, text) => options.observer.onAnnouncement(runId, text),
   };
-  const drive = options.drive ?? ((runId, how) => driveFix(services, runId, { ...how, overrides: {} }));
+  const drive = options.drive ?? ((runId, how) => driveRun(services, runId, { ...how, overrides: {} }));
   const scheduler = startScheduler({ store, settings, observer, tickMs, drive, redact, log });
   const { runners, timers } = startErrands({ services, installation, notifiers, selfIds, tickMs, onDone: nudge, log });
   const ingress = createIngress({ store, connections, selfIds, onStored: nudge });

@@ -22,7 +22,7 @@ interface Taken {
   readonly run: RunRecord;
   readonly after: number;
 }
-interface Listed extends Pick<RunRecord, "runId" | "status" | "finalStatus" | "costUsd" | "createdAt"> {
+interface Listed extends Pick<RunRecord, "runId" | "kind" | "status" | "finalStatus" | "costUsd" | "createdAt"> {
   readonly title: string;
   readonly record?: RunRecord;
 }
@@ -91,9 +91,9 @@ export function list(options: GlobalOptions & { readonly limit: number }): Promi
   });
 }
 
-function asRow({ runId: id, title, status, finalStatus, costUsd, createdAt }: Listed) {
+function asRow({ runId: id, kind, title, status, finalStatus, costUsd, createdAt }: Listed) {
   const standing: Pick<Run, "status" | "finalStatus"> = { status, finalStatus: finalStatus ?? undefined };
-  return { id, ticket: { title }, ...standing, costUsd, createdAt: Date.parse(createdAt) };
+  return { id, kind, ticket: { title }, ...standing, costUsd, createdAt: Date.parse(createdAt) };
 }
 
 export function show(id: string, options: GlobalOptions): Promise<void> {

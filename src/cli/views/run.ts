@@ -4,9 +4,11 @@ import { oneLine } from "../../domain/text.js";
 import { markOf } from "../run-progress.js";
 import { dollars, duration, indent, printable, type Style } from "../terminal.js";
 import { proofView } from "./proof.js";
+import { bulletSection, reviewView } from "./review.js";
 import { rankedFilesView, relatedView } from "./working-set.js";
 
 export interface RunHeading extends Pick<Run, "id" | "status" | "finalStatus"> {
+  readonly kind?: Run["kind"];
   readonly ticket: { readonly title: string };
 }
 
@@ -17,18 +19,24 @@ const ENDINGS: Readonly<Record<FinalStatus, string>> = {
   abandoned: "Abandoned",
 };
 
-function standing({ status, finalStatus }: { status: Run["status"]; finalStatus?: FinalStatus | null }): string {
+const REVIEW_ENDINGS: Readonly<Partial<Record<FinalStatus, string>>> = {
+  ready_for_review: "Reviewed",
+  blocked: "Review failed",
+  abandoned: "Review cancelled",
+};
+
+function standing(run: Pick<RunHeading, "kind" | "status"> & { finalStatus?: FinalStatus | null }): string {
+  const { kind, status, finalStatus } = run;
+  if (kind === "review") return (finalStatus && REVIEW_ENDINGS[finalStatus]) ?? "Reviewing";
   if (status === "waiting") return "Waiting for approval";
   if (status === "deferred") return "Waiting for a run";
   return finalStatus ? ENDINGS[finalStatus] : "Unfinished";
 }
 
-const section = (title: string, items: readonly string[], style: Style): string[] =>
-  items.length === 0 ? [] : [`${style.bold(title)}\n${items.map((item) => indent(`- ${printable(item)}`)).join("\n")}`];
-
 /** How a run ended, and what to do next. */
 export function outcomeView(record: RunRecord, style: Style): string {
-  const { runId, finalStatus, pullRequest, proof, handBack } = record;
+  const { runId, finalStatus, pullRequest, proof, handBack, review } = record;
+  if (review && finalStatus && finalStatus !== "abandoned") return reviewView(record, review, style);
   const ready = finalStatus === "ready_for_review";
   const unproven = ready && proof?.verdict !== "proven" ? " (unproven)" : "";
   const paint = ready && !unproven ? style.green : style.yellow;
@@ -43,8 +51,8 @@ export function outcomeView(record: RunRecord, style: Style): string {
   return [
     `${style.bold(paint(`${standing(record)}${unproven}:`))} ${printable(pullRequest?.title ?? record.task.title)}`,
     ...(record.reason && record.reason !== proof?.reason ? [indent(printable(record.reason))] : []),
-    ...section("Tried", handBack?.tried ?? [], style),
-    ...section("Open questions", handBack?.questions ?? [], style),
+    ...bulletSection("Tried", handBack?.tried ?? [], style),
+    ...bulletSection("Open questions", handBack?.questions ?? [], style),
     ...(proof && record.stage !== "work" ? [proofView(proof, style)] : []),
     facts.flatMap(([name, value]) => (value ? `${style.dim(name.padEnd(12))}${printable(value)}` : [])).join("\n"),
     nextSteps(record)
@@ -82,8 +90,8 @@ export function detailView(record: RunRecord, style: Style): string {
     ...(workingSet.length > 0 ? [`${style.bold("Working set")}\n${rankedFilesView(workingSet, style)}`] : []),
     ...(related.length > 0 ? [`${style.bold("Related")}\n${relatedView(related, style)}`] : []),
     ...(activity.length > 0 ? [`${style.bold("Activity")}\n${activity.join("\n")}`] : []),
-    ...section("Warnings", record.warnings, style),
-    ...section("Risks", record.risks, style),
+    ...bulletSection("Warnings", record.warnings, style),
+    ...bulletSection("Risks", record.risks, style),
     outcomeView(record, style),
   ].join("\n\n");
 }

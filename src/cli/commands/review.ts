@@ -1,0 +1,79 @@
+import { writeFile } from "node:fs/promises";
+import { localReviewOrder } from "../../app/review-local.js";
+import { startReview } from "../../app/review-start.js";
+import type { RunRecord } from "../../app/run-record.js";
+import { retryRun } from "../../app/steer-run.js";
+import { explain, PullwrightError } from "../../domain/errors.js";
+import type { Review } from "../../domain/review.js";
+import { sarifOf } from "../../review/sarif.js";
+import { type DriveOptions, driveToRest } from "../follow-run.js";
+import { invoke } from "../invocation.js";
+import { printOutcome } from "../run-output.js";
+import { printable, printJson } from "../terminal.js";
+
+export interface ReviewOptions extends DriveOptions {
+  readonly repo?: string;
+  readonly base?: string;
+  readonly head?: string;
+  readonly untrusted?: boolean;
+  readonly allowExecution?: boolean;
+  readonly sarif?: string;
+  readonly again?: boolean;
+}
+
+export function reviewChange(url: string | undefined, options: ReviewOptions): Promise<void> {
+  const { repo = ".", base, head, model, budget: budgetUsd, untrusted, allowExecution, again = false } = options;
+  return invoke(options, async (invocation) => {
+    const { services, user: requestedBy } = invocation;
+    if (url !== undefined) throw new PullwrightError("usage", `No connected forge has the pull request ${url}.`);
+    const trust = {
+      trust: untrusted ? "untrusted" : "trusted",
+      execute: !untrusted || allowExecution === true,
+    } as const;
+    const order = await localReviewOrder(services, {
+      repo,
+      base,
+      head,
+      model,
+      budgetUsd,
+      requestedBy,
+      again,
+      ...trust,
+    });
+
+    const { run, created } = await startReview(services, order);
+    const known =
+      run.status === "active" || run.finalStatus === "blocked" ? "resuming it" : "add --again for a new one";
+    const introduction = created
+      ? `Review ${run.id}: ${printable(run.ticket.title)}`
+      : `This change has review ${run.id}; ${known}.`;
+    process.stderr.write(`${introduction}\n`);
+    if (run.finalStatus === "blocked") await retryRun(services, run, requestedBy);
+    await report(await driveToRest(invocation, run, options), order.request.review.headCommit, options);
+  });
+}
+
+async function report(record: RunRecord, head: string, options: ReviewOptions): Promise<void> {
+  const review = outcomeOf(record, head);
+  if (options.sarif) await saveSarif(options.sarif, review);
+  if (options.json) printJson({ ...review, runId: record.runId, costUsd: record.costUsd });
+  else printOutcome(record, options);
+  process.exitCode = review.status === "failed" ? 1 : 0;
+}
+
+/** A run that was cancelled, or could not post what it found, has failed too. */
+function outcomeOf({ review, finalStatus, reason, baseCommit }: RunRecord, head: string): Review {
+  if (review && finalStatus === "ready_for_review") return review;
+  const nothing = { findings: [], earlier: [], risks: [], proof: null, split: [], leftOut: [], notes: [] };
+  const place = { base: baseCommit ?? "", head, since: null };
+  return { ...nothing, ...place, ...review, status: "failed", summary: reason ?? "The review did not finish." };
+}
+
+async function saveSarif(file: string, review: Review): Promise<void> {
+  try {
+    await writeFile(file, `${JSON.stringify(sarifOf(review), null, 2)}\n`);
+  } catch (error) {
+    const cure = "Name a file in a writable folder. The review is stored, so the repeat costs nothing.";
+    throw new PullwrightError("usage", `The review cannot be written to ${file}: ${explain(error)}`, cure);
+  }
+}

@@ -1,0 +1,149 @@
+import { recordNotices } from "../agent/between-steps.js";
+import type { Tool } from "../agent/tool.js";
+import { findSymbolTool } from "../agent/tools/index-tools.js";
+import { readFileTool, searchCodeTool } from "../agent/tools/read-tools.js";
+import { ToolContext } from "../agent/tools/tool-context.js";
+import type { Codebases } from "../codebase/codebase.js";
+import { impactedTests } from "../codebase/impacted-tests.js";
+import type { Settings } from "../config/settings.js";
+import type { FileChange } from "../domain/change.js";
+import { withLatestBudget } from "../domain/given-budget.js";
+import { lazy } from "../domain/lazy.js";
+import { pinnedBase } from "../domain/pinned-base.js";
+import type { ReviewRequest } from "../domain/review.js";
+import type { Run } from "../domain/run.js";
+import { type Change, readChange } from "../policy/changes/change.js";
+import type { ResultCache } from "../ports/cache.js";
+import type { Repository, Tree } from "../ports/git.js";
+import type { ModelGateway } from "../ports/model.js";
+import type { HeldRun } from "../ports/workflow.js";
+import type { Project, ProjectNotice, Projects } from "../toolchains/project.js";
+import { pinnedTarget } from "./history.js";
+import type { ReviewOutlet } from "./outlet.js";
+
+/** What the composition root hands the review workflow. */
+export interface ReviewParts {
+  readonly cache: ResultCache;
+  openRepository(run: Run): Promise<Repository>;
+  outletFor(run: Run): Promise<ReviewOutlet | undefined>;
+  settingsFor(run: Run, tree: Tree): Promise<Settings>;
+  projectsFor(settings: Settings, base: Tree): Promise<Projects>;
+  modelsFor(settings: Settings): Promise<ModelGateway>;
+  codebases(): Promise<Codebases>;
+}
+
+/** One process's view of a review. Each part is opened when first needed, from the journal alone. */
+export class ReviewContext {
+  readonly request: ReviewRequest;
+  readonly #closers: (() => Promise<void>)[] = [];
+  readonly #closing = new AbortController();
+  readonly #notices: ProjectNotice[] = [];
+
+  constructor(
+    readonly parts: ReviewParts,
+    readonly held: HeldRun,
+  ) {
+    if (!held.run.request.review) throw new Error(`Run ${held.run.id} is not a review.`);
+    this.request = held.run.request.review;
+  }
+
+  /** The merge base. */
+  get base(): string {
+    return pinnedBase(this.held.entries).baseCommit;
+  }
+
+  readonly repository = lazy(async () => {
+    const opened = await this.parts.openRepository(this.held.run);
+    this.#closers.push(() => opened.close());
+    return opened;
+  });
+
+  readonly outlet = lazy(() => this.parts.outletFor(this.held.run));
+  readonly target = lazy(async () => (await this.repository()).tree(pinnedTarget(this.held.entries)));
+
+  /** An author can choose an old merge base, so only the commands that must fit its files come from there. */
+  readonly settings = lazy(async (): Promise<Settings> => {
+    const settings = await this.parts.settingsFor(withLatestBudget(this.held), await this.target());
+    if (pinnedTarget(this.held.entries) === this.base) return settings;
+    const { project } = await this.parts.settingsFor(this.held.run, (await this.change()).base);
+    return { ...settings, project };
+  });
+
+  readonly change = lazy(
+    async (): Promise<Change> => readChange(await this.repository(), this.base, this.request.headCommit),
+  );
+
+  /** What turns base into head. */
+  readonly headChanges = lazy(
+    async (): Promise<readonly FileChange[]> =>
+      (await this.repository()).changesBetween(this.base, this.request.headCommit),
+  );
+
+  readonly project = lazy(async (): Promise<Project> => {
+    const { trust, headCommit } = this.request;
+    const settings = await this.settings();
+    const projects = await this.parts.projectsFor(settings, (await this.change()).base);
+    return projects.load({
+      repository: await this.repository(),
+      baseCommit: this.base,
+      settings: settings.project,
+      trust,
+      changeOwner: trust === "untrusted" ? headCommit : undefined,
+      onNotice: (notice) => (notice.kind === "progress" ? this.held.announce(notice.text) : this.#notices.push(notice)),
+    });
+  });
+
+  /** Undefined if none is set. */
+  readonly models = lazy(async (): Promise<ModelGateway | undefined> => {
+    const settings = await this.settings();
+    const { strong, small } = settings.models;
+    return strong.length + small.length > 0 ? this.parts.modelsFor(settings) : undefined;
+  });
+
+  readonly baseCodebase = lazy(async () => {
+    const spec = { repository: await this.repository(), commit: this.base, signal: this.#closing.signal };
+    return (await this.parts.codebases()).open(spec);
+  });
+
+  /** Of head. The change lies over the base's index, in memory. */
+  readonly codebase = lazy(async () => (await this.baseCodebase()).withChanges(await this.headChanges()));
+
+  /** They show head, and run none of its code. */
+  readonly readingTools = lazy(async (): Promise<Tool[]> => {
+    const project = await this.project();
+    const tools = new ToolContext({
+      journal: this.held,
+      budget: (await this.settings()).budget,
+      repository: await this.repository(),
+      baseCommit: this.base,
+      project,
+      codebase: this.baseCodebase,
+      workbench: lazy(async () => {
+        const opened = await project.openWorkbench(await this.headChanges());
+        this.#closers.push(() => opened.dispose());
+        return opened;
+      }),
+    });
+    return [searchCodeTool(tools), readFileTool(tools), findSymbolTool({ codebase: this.codebase })];
+  });
+
+  async testsNear(changedPaths: readonly string[]): Promise<readonly string[]> {
+    const [before, codebase] = [await this.baseCodebase(), await this.codebase()];
+    return impactedTests({ before, codebase, project: await this.project(), changedPaths });
+  }
+
+  /** The most that this review may cost. */
+  async budgetUsd(): Promise<number> {
+    const { budget, review } = await this.settings();
+    return Math.min(budget.usd, review.usd);
+  }
+
+  recordNotices(): Promise<void> {
+    return recordNotices(this.held, this.#notices.splice(0));
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    for (const close of this.#closers.splice(0).reverse()) await close();
+  }
+}

@@ -1,0 +1,116 @@
+import type { Concern } from "../../domain/policy.js";
+import type { Proof, ProofFinding } from "../../domain/proof.js";
+import type { Finding, Severity } from "../../domain/review.js";
+import { clipMiddle, oneLine, plural } from "../../domain/text.js";
+import type { Change } from "../../policy/changes/change.js";
+import { describeFailures } from "../../proof/diagnostics.js";
+import { fingerprintOf } from "./place.js";
+
+const LONGEST_DETAIL = 2000;
+/** Policy also tells the agent what to do next, which is no advice for a person. */
+const FOR_THE_AGENT = /hand back|git show HEAD|^Undo\b|^Restore\b|^Mend\b/i;
+
+type Facts = Pick<Finding, "category" | "severity" | "title" | "problem" | "impact" | "howToCheck" | "path">;
+
+function finding(identity: unknown, facts: Facts, line = 1): Finding {
+  const place = { fingerprint: fingerprintOf(facts.category, identity), line, endLine: line, snippet: "" };
+  return { ...facts, ...place, advisory: true, evidence: "deterministic" };
+}
+
+export const wordingOf = ({ message }: Concern): string =>
+  message
+    .split(/(?<=\.) (?=[A-Z])/)
+    .filter((sentence, index) => index === 0 || !FOR_THE_AGENT.test(sentence))
+    .join(" ");
+
+/** What is wrong whoever wrote it. The other concerns, such as a protected path, only limit the agent. */
+function breachOf({
+  rule,
+  decision,
+  message,
+}: Concern): { severity: Severity; title: string; impact: string } | undefined {
+  if (decision !== "deny") return undefined;
+  if (rule === "secret" && message.includes(" adds a secret ")) {
+    const impact = "It stays in the history even if a later commit removes it, so it must be revoked.";
+    return { severity: "critical", title: "A secret is committed", impact };
+  }
+  if (rule === "scanner") {
+    return { severity: "high", title: "A scanner has a new finding", impact: "The base did not have this finding." };
+  }
+  if (rule === "dependency") {
+    return { severity: "high", title: "A manifest cannot be read", impact: "Installing the dependencies will fail." };
+  }
+  if (rule === "generated" && message.includes("In a fresh sandbox")) {
+    const impact = "The next run of the generator will undo the edit.";
+    return { severity: "medium", title: "A generated file does not match its generator", impact };
+  }
+  return undefined;
+}
+
+export function policyOutcome(concerns: readonly Concern[]): { findings: Finding[]; risks: string[] } {
+  const findings: Finding[] = [];
+  const risks: string[] = [];
+  for (const concern of concerns) {
+    const { rule, path, decision } = concern;
+    const [breach, problem] = [breachOf(concern), wordingOf(concern)];
+    if (breach && path) {
+      const line = Number(/^\d+/.exec(problem.split(`${path}:`)[1] ?? "")?.[0] ?? 1);
+      const howToCheck = `Read ${path}. The check is the policy rule \`${rule}\`, which involves no model.`;
+      const identity = [rule, problem.replace(/:\d+/g, "")];
+      findings.push(finding(identity, { ...breach, category: "policy", path, problem, howToCheck }, line));
+    } else if (decision !== "allow" && rule !== "generated") {
+      risks.push(problem);
+    }
+  }
+  return { findings, risks };
+}
+
+const describe = ({ subject, reason, detail }: ProofFinding): string =>
+  `${subject}: ${reason}${detail ? `\n${clipMiddle(detail.trim(), LONGEST_DETAIL)}` : ""}`;
+
+/** One finding for each kind of breakage, since one fault often breaks many tests. */
+export function proofFindings(proof: Proof, change: Change, riskiestPath: string): Finding[] {
+  const facts = { category: "proof", severity: "high", howToCheck: `Run \`${proof.repeat}\`.` } as const;
+  const impact = "It does not fail on the base, so merging the change would break it.";
+  const [first] = proof.broken;
+  const path = first?.failure?.file ?? first?.file ?? riskiestPath;
+  const title = `${plural(proof.broken.length, "test")} ${proof.broken.length === 1 ? "fails" : "fail"} with this change`;
+  const problem = clipMiddle(describeFailures(proof.broken), LONGEST_DETAIL);
+  const line = first?.failure?.file ? first.failure.line : undefined;
+  return [
+    ...(first ? [finding("broken", { ...facts, path, title, problem, impact }, line)] : []),
+    ...proof.brokenCommands.map((broken) =>
+      finding(broken.subject, {
+        ...facts,
+        path: pathIn(describe(broken), change) ?? riskiestPath,
+        title: oneLine(`${broken.subject} ${broken.reason}`, 120),
+        problem: describe(broken),
+        impact,
+      }),
+    ),
+  ];
+}
+
+/** Often the right consequence of an intended change, so each is a finding only where no model judges the change. */
+export function weakenedTests(proof: Proof, change: Change, riskiestPath: string): Finding[] {
+  const kinds = [
+    ["Tests that passed on the base no longer run", proof.lost],
+    ["The change alters what the tests accept", proof.bent],
+  ] as const;
+  return kinds.flatMap(([title, items]) => {
+    const problem = clipMiddle(items.map(({ subject, reason }) => `${subject}: ${reason}`).join("\n"), LONGEST_DETAIL);
+    if (items.length === 0) return [];
+    return finding(title, {
+      category: "proof",
+      severity: "medium",
+      path: pathIn(problem, change) ?? riskiestPath,
+      title,
+      problem,
+      impact: "Unless that is meant, a regression could pass unnoticed.",
+      howToCheck: `Run \`${proof.repeat}\`.`,
+    });
+  });
+}
+
+const pathIn = (text: string, { files }: Change): string | undefined =>
+  files.find(({ path }) => text.includes(path))?.path;

@@ -1,0 +1,96 @@
+import type { Finding, Recheck } from "../../domain/review.js";
+import type { Candidate } from "../../domain/review-events.js";
+import type { Span } from "../change/file-diff.js";
+import type { ReviewContext } from "../context.js";
+import { briefingOf, rechecksOf, scopeOf } from "../history.js";
+import { runOnHead } from "../verifying/trial-run.js";
+import { linesOf, relocated, spansOf } from "./place.js";
+
+/** A model may put the same fault on the line that causes it one time, and on the next line another. */
+const NEIGHBOURING_LINES = 2;
+
+/** Gives a file's path on head, through the renames since the last review and in the change as a whole. */
+async function renamesOf(context: ReviewContext): Promise<(path: string) => string> {
+  const { since, head } = scopeOf(context.held.entries);
+  const recent = since ? await (await context.repository()).diffEntries(since, head) : [];
+  const entries = [...(await context.change()).files, ...recent];
+  const renamed = new Map(entries.flatMap(({ oldPath, path }) => (oldPath ? [[oldPath, path]] : [])));
+  return (path) => renamed.get(path) ?? path;
+}
+
+export const overlaps = (first: Span, second: Span, slack = 0): boolean =>
+  first.line <= second.endLine + slack && second.line <= first.endLine + slack;
+
+/** The candidates that were neither dismissed before nor are open already, and whose category is not quiet. */
+export async function withoutRepeats(context: ReviewContext, candidates: readonly Candidate[]): Promise<Candidate[]> {
+  const { entries } = context.held;
+  const { suppressed, quietCategories } = briefingOf(entries);
+  const { head } = await context.change();
+  const pathNow = await renamesOf(context);
+  const open = rechecksOf(entries).flatMap(({ state, finding }) => (state === "open" ? finding : []));
+  const known = new Set([...open, ...suppressed].map(({ fingerprint }) => fingerprint));
+
+  const taken: (Span & Pick<Finding, "path" | "category">)[] = open.filter(({ snippet }) => snippet !== "");
+  for (const { path: oldPath, snippet, category } of suppressed) {
+    const path = pathNow(oldPath);
+    if (!candidates.some((candidate) => candidate.path === path)) continue;
+    const [span, another] = spansOf(snippet, await linesOf(head, path));
+    // Of code that stands several times, only the fingerprint tells which was meant.
+    if (span && !another) taken.push({ ...span, path, category });
+  }
+  const isTaken = (candidate: Candidate) =>
+    taken.some(
+      (place) =>
+        place.path === candidate.path &&
+        overlaps(place, candidate, place.category === candidate.category ? NEIGHBOURING_LINES : 0),
+    );
+  return candidates.filter(
+    (candidate) =>
+      !quietCategories.includes(candidate.category) && !known.has(candidate.fingerprint) && !isTaken(candidate),
+  );
+}
+
+export interface Checked {
+  readonly findings: readonly Finding[];
+  /** The deterministic categories whose checks ran to a conclusion. */
+  readonly concluded: readonly Finding["category"][];
+}
+
+/** Decides by checks and tests whether an earlier finding is fixed. One that they cannot decide stays open. */
+export async function recheck(
+  context: ReviewContext,
+  earlier: Finding,
+  checked: Checked,
+  signal: AbortSignal,
+): Promise<Recheck> {
+  const { head, files } = await context.change();
+  const path = (await renamesOf(context))(earlier.path);
+  const lines = await linesOf(head, path);
+  const line = Math.max(1, Math.min(earlier.line, lines.length));
+  const finding = { ...earlier, path, ...(relocated(earlier, lines) ?? { line, endLine: line }) };
+  const outcome = (isFixed: boolean, reason: string): Recheck => ({
+    finding,
+    state: isFixed ? "fixed" : "open",
+    reason,
+  });
+
+  if (earlier.evidence === "deterministic") {
+    if (checked.findings.some(({ fingerprint }) => fingerprint === earlier.fingerprint)) {
+      return outcome(false, "The check still reports it.");
+    }
+    const hasRun = checked.concluded.includes(earlier.category);
+    return outcome(hasRun, hasRun ? "The check no longer reports it." : "The check could not be run again.");
+  }
+  if (!files.some((file) => file.path === path)) return outcome(true, `The change no longer touches ${path}.`);
+  const result = earlier.test && context.request.execute ? await runOnHead(context, earlier.test, signal) : undefined;
+  if (result === "passed") return outcome(true, "Its test now passes.");
+  return outcome(false, result === "failed" ? STILL_FAILS : "Nothing shows that it is fixed.");
+}
+
+const STILL_FAILS = "Its test still fails.";
+
+/** The open findings on which only a reader can decide. */
+export const undecided = (rechecks: readonly Recheck[]): Finding[] =>
+  rechecks.flatMap(({ finding, state, reason }) =>
+    state === "open" && finding.evidence !== "deterministic" && reason !== STILL_FAILS ? finding : [],
+  );

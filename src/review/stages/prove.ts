@@ -1,0 +1,78 @@
+import { testSelector } from "../../codebase/impacted-tests.js";
+import { type JournalEvent, lastEntry } from "../../domain/journal.js";
+import type { Proof } from "../../domain/proof.js";
+import { oneLine } from "../../domain/text.js";
+import { reviewChange } from "../../policy/changes/review.js";
+import type { ResultCache } from "../../ports/cache.js";
+import { createProver } from "../../proof/prover.js";
+import { hasNothingToReview } from "../completion.js";
+import type { ReviewContext } from "../context.js";
+import { policyOutcome, proofFindings, weakenedTests } from "../findings/deterministic.js";
+import { recheck } from "../findings/earlier.js";
+import { briefingOf, enter, limitation, rechecksOf, scopeOf } from "../history.js";
+
+const NO_EXECUTION = "No code of this change was run, so there is no proof and no finding could be reproduced.";
+const NO_CACHE: ResultCache = { get: async () => undefined, put: async () => {} };
+
+/** All that needs no model, one step each: the proof, policy, and every earlier finding. */
+export async function prove(context: ReviewContext, signal: AbortSignal): Promise<JournalEvent[]> {
+  const { entries } = context.held;
+  const isEmpty = await hasNothingToReview(context);
+  const proof = lastEntry(entries, "proof_recorded")?.proof;
+  const checks = lastEntry(entries, "checks_finished");
+  if (!isEmpty && !checks) {
+    if (context.request.execute && !proof) return [{ type: "proof_recorded", proof: await runProof(context, signal) }];
+    return runChecks(context, proof, signal);
+  }
+
+  const done = new Set(rechecksOf(entries).map(({ finding }) => finding.fingerprint));
+  const next = briefingOf(entries).open.find(({ fingerprint }) => !done.has(fingerprint));
+  if (!next) return [enter("find")];
+  const isConclusive = isEmpty || (proof !== undefined && proof.verdict !== "inconclusive");
+  const concluded = isConclusive ? (["policy", "proof"] as const) : (["policy"] as const);
+  const checked = { findings: checks?.findings ?? [], concluded };
+  return [{ type: "finding_rechecked", recheck: await recheck(context, next, checked, signal) }];
+}
+
+/** A review should take minutes, so it reverts no hunks and leaves the whole suite to CI unless the settings insist. */
+async function runProof(context: ReviewContext, signal: AbortSignal): Promise<Proof> {
+  const { trust, headCommit } = context.request;
+  const { proof } = await context.settings();
+  const repository = await context.repository();
+  const prover = createProver({
+    repository,
+    project: await context.project(),
+    baseCommit: context.base,
+    settings: { ...proof, suite: proof.suite === "full" ? "full" : "impacted", hunkSeconds: 0 },
+    trust,
+    cache: trust === "trusted" ? context.parts.cache : NO_CACHE,
+    selectTests: testSelector(repository, context.base, context.baseCodebase),
+  });
+  return prover.prove({ head: headCommit, signal, onProgress: context.held.announce });
+}
+
+async function runChecks(context: ReviewContext, proof: Proof | undefined, signal: AbortSignal) {
+  const { execute, headCommit } = context.request;
+  const { policy, models } = await context.settings();
+  const change = await context.change();
+  const concerns = await reviewChange({
+    repository: await context.repository(),
+    base: context.base,
+    head: headCommit,
+    policy,
+    project: execute ? await context.project() : undefined,
+    exhaustive: true,
+    signal,
+  });
+  const { findings, risks } = policyOutcome(concerns);
+  if (proof) {
+    const riskiest = scopeOf(context.held.entries).paths[0] ?? change.files[0]?.path ?? "";
+    findings.push(...proofFindings(proof, change, riskiest));
+    const weakened = weakenedTests(proof, change, riskiest);
+    if (models.strong.length === 0) findings.push(...weakened);
+    else risks.push(...weakened.map(({ title, problem }) => `${title}. ${oneLine(problem, 400)}`));
+  }
+  const tooLarge = concerns.some(({ rule }) => rule === "size");
+  const finished: JournalEvent = { type: "checks_finished", findings, risks, tooLarge };
+  return execute ? [finished] : [finished, limitation(NO_EXECUTION)];
+}
