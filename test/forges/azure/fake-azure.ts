@@ -72,7 +72,7 @@ function gitRoutes(world: World): Routes {
       const { "searchCriteria.sourceRefName": ref, "searchCriteria.status": status = "active" } = queryOf(call);
       const rows = world.pulls
         .map(show)
-        .filter((each) => each.sourceRefName === ref && ["all", each.status].includes(status));
+        .filter((each) => (!ref || each.sourceRefName === ref) && ["all", each.status].includes(status));
       return skipped(
         call,
         rows.map((each) => ({ ...each, description: each.description.slice(0, 400) })),
@@ -108,13 +108,23 @@ function gitRoutes(world: World): Routes {
         })),
       ),
     ),
+    "GET /pullrequests/(\\d+)/iterations/2/changes": (call) => {
+      const end = Number(queryOf(call).$skip) + PAGE_CAP;
+      const entries = world.changed.map((path, at) => ({ changeTrackingId: at + 1, item: { path: `/${path}` } }));
+      return { json: { changeEntries: entries.slice(end - PAGE_CAP, end), nextSkip: end < entries.length ? end : 0 } };
+    },
+    "GET /pullrequests/(\\d+)/threads/(\\d+)": on((pull, _, id) => ({ json: { comments: commentsOf(pull, id) } })),
+    "PATCH /pullrequests/(\\d+)/threads/(\\d+)": on(({ threads }, { body }, id) => {
+      expect(body).toEqual({ status: expect.stringMatching(/^(fixed|wontFix)$/) });
+      return { json: Object.assign(threads.find((thread) => thread.id === Number(id)) ?? {}, body) };
+    }),
     "GET /pullrequests/(\\d+)/threads": on(({ threads }) => list(threads)),
     "POST /pullrequests/(\\d+)/threads": on(({ threads }, { body }) => {
-      const { status, comments } = body as { status: string; comments: [{ content: string }] };
+      const { comments, ...fields } = body as { comments: [{ content: string }] };
       const thread = {
         id: world.id(),
         publishedDate: world.now(),
-        status,
+        ...fields,
         comments: [world.note(PEOPLE.agent, comments[0].content)],
       };
       return comments[0].content.length > 150_000 ? TOO_LONG : { json: threads[threads.push(thread) - 1] };

@@ -34,6 +34,8 @@ export function createWorld() {
     /** Whether a pull request's trial merge has caught up with its branches. */
     merges: true,
     conflicts: false,
+    /** The files that a pull request changes. */
+    changed: ["a.txt", "b.txt", "c.txt", "notes.txt"],
     note: (author: Identity, content: string, id = 1, commentType = "text"): Note => ({
       id,
       author,

@@ -2,9 +2,11 @@ import { createHmac } from "node:crypto";
 import { afterAll, describe, expect, it } from "vitest";
 import { startGitea } from "../../support/gitea.js";
 import { describeForgeContract } from "../contract/forge-contract.js";
+import { describeReviewingContract } from "../contract/reviewing-contract.js";
 import { eventually } from "../contract/shared-checks.js";
 import { describeTrackerContract } from "../contract/tracker-contract.js";
 import { failNextJob } from "./actions-runner.js";
+import { giteaReviewStage } from "./review-stage.js";
 import { connect, forgeStage, PAGE_SIZE, SECRET, trackerStage } from "./stage.js";
 
 const gitea = await startGitea({ pageSize: PAGE_SIZE });
@@ -12,6 +14,7 @@ afterAll(gitea.stop);
 
 describeTrackerContract("Gitea", () => trackerStage(gitea));
 describeForgeContract("Gitea", () => forgeStage(gitea));
+describeReviewingContract("Gitea", () => giteaReviewStage(gitea));
 
 const BRANCH = "pullwright/fix";
 const REQUEST = { title: "Fix", body: "Fixed.", marker: "run:1", branch: BRANCH, base: "main", draft: false };

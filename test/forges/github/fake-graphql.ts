@@ -19,10 +19,11 @@ const connection =
     return { nodes: rows.slice(Number(after), end), pageInfo: { hasNextPage: end < rows.length, endCursor: `${end}` } };
   };
 
-const threadNode = ({ comments, ...thread }: Issue["threads"][number]) => ({
+const threadNode = ({ comments, resolvedBy, ...thread }: Issue["threads"][number]) => ({
   __typename: "PullRequestReviewThread",
-  ...thread,
   path: "notes.txt",
+  ...thread,
+  resolvedBy: resolvedBy && actor(resolvedBy),
   comments: connection(
     comments.map(({ id, user, body, created_at, updated_at, review }) => ({
       fullDatabaseId: String(id),
@@ -79,6 +80,10 @@ export async function answerGraphql(world: World, { body }: Call): Promise<Reply
     repository: { issue: find(false), pullRequest: find(true), defaultBranchRef: { refUpdateRule: world.protection } },
     node: ({ id }: { id: string }) =>
       world.issues.flatMap(({ threads }) => threads.filter((thread) => thread.id === id).map(threadNode))[0],
+    resolveReviewThread({ input }: { input: { threadId: string } }) {
+      const thread = world.issues.flatMap(({ threads }) => threads).find(({ id }) => id === input.threadId);
+      return { thread: Object.assign(thread ?? {}, { isResolved: true }) };
+    },
     markPullRequestReadyForReview({ input }: { input: { pullRequestId: string } }) {
       const pull = world.issues.find(({ number }) => `PR_${number}` === input.pullRequestId)?.pull;
       if (!pull?.draft) throw new Error("It is no draft");

@@ -1,7 +1,10 @@
 import type { Call, Reply, Routes } from "./loopback.js";
 import { type Check, hash, type Issue, PAGE_CAP, USERS, type User, type World } from "./world.js";
 
-type Body = Record<"title" | "body" | "head" | "context" | "state" | "description" | "tree", string> &
+type Body = Record<
+  "title" | "body" | "head" | "context" | "state" | "description" | "tree" | "path" | "commit_id",
+  string
+> &
   Record<"labels" | "reviewers" | "team_reviewers", string[]> & { draft: boolean; author?: object };
 const sent = (call: Call) => call.body as Body;
 
@@ -32,8 +35,12 @@ export function repositoryRoutes(world: World, me: User, logsUrl: string): Route
       return issue ? handle(issue, call, other) : NOT_FOUND;
     };
   const side = (ref = "", id = 1) => ({ ref, sha: world.branches.get(ref), repo: { id } });
-  const listed = ({ number, pull }: Issue) => ({
+  const threadOf = (id?: string) =>
+    world.issues.flatMap(({ threads }) => threads).find(({ comments }) => comments[0]?.id === Number(id));
+  const listed = ({ number, pull, created_at, comments }: Issue) => ({
     number,
+    created_at,
+    updated_at: comments.at(-1)?.created_at ?? created_at,
     head: side(pull?.branch, pull?.inFork ? 2 : 1),
     base: side("main"),
   });
@@ -112,7 +119,7 @@ export function repositoryRoutes(world: World, me: User, logsUrl: string): Route
     "GET /pulls": (call) => {
       const { head, state } = Object.fromEntries(call.url.searchParams);
       const rows = world.issues.filter(
-        (each) => `acme:${each.pull?.branch}` === head && (state === "all" || !each.closed),
+        (each) => each.pull && (!head || `acme:${each.pull.branch}` === head) && (state === "all" || !each.closed),
       );
       return paged(call, rows.map(listed).reverse());
     },
@@ -138,6 +145,20 @@ export function repositoryRoutes(world: World, me: User, logsUrl: string): Route
       return created(listed(issue));
     }),
     "GET /pulls/(\\d+)/reviews": on((issue, call) => paged(call, issue.reviews)),
+    "POST /pulls/(\\d+)/comments": on(({ threads, pull }, call) => {
+      const { body, path, commit_id } = sent(call);
+      const { line, start_line: startLine } = call.body as { line: number; start_line?: number };
+      const isShown = world.shows(path, line) && world.shows(path, startLine ?? line) && startLine !== line;
+      if (!isShown || commit_id !== world.branches.get(pull?.branch ?? "")) return invalid("could not be resolved");
+      const note = world.note(me, body);
+      threads.push({ id: `T_${world.id()}`, path, startLine, line, isResolved: false, comments: [note] });
+      return created(note);
+    }),
+    "PATCH /pulls/comments/(\\d+)": (call, id) => {
+      const note = threadOf(id)?.comments[0];
+      return note ? { json: Object.assign(note, call.body, { updated_at: world.now() }) } : NOT_FOUND;
+    },
+    "GET /pulls/comments/(\\d+)/reactions": (call, id) => paged(call, threadOf(id)?.reactions ?? []),
     "POST /pulls/(\\d+)/comments/(\\d+)/replies": on(({ threads }, call, id) => {
       const comments = threads.find((thread) => thread.comments[0]?.id === Number(id))?.comments;
       return comments ? created(comments[comments.push(world.note(me, sent(call).body)) - 1]) : NOT_FOUND;

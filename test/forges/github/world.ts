@@ -14,7 +14,16 @@ export const hash = (value: unknown) => createHash("sha1").update(JSON.stringify
 
 type Note = { id: number; user: User; body: string; created_at: string; updated_at: string };
 type Review = { id: number; user: User; body: string; state: string; submitted_at?: string };
-type Thread = { id: string; line: number; isResolved: boolean; comments: (Note & { review?: Review })[] };
+type Thread = {
+  id: string;
+  path?: string;
+  startLine?: number;
+  line: number;
+  isResolved: boolean;
+  resolvedBy?: User;
+  reactions?: { user: User; content: string }[];
+  comments: (Note & { review?: Review })[];
+};
 type Event = { __typename: string; id: string; createdAt: string; by: User; label?: { name: string }; to?: User };
 type Progress = { id: number; name: string; head_sha: string; status: string; conclusion: string | null };
 export type Check = Progress & { suite: number; app: string; log?: string };
@@ -56,6 +65,8 @@ export function createWorld() {
     statuses: [] as Status[],
     rules: {} as Record<string, object[]>,
     protection: null as object | null,
+    /** Whether a pull request's diff shows a line of the new file. */
+    shows: (_path: string, _line: number) => true,
     conflicts: false,
     offersDrafts: true,
     signs: true,

@@ -11,7 +11,13 @@ export function itemRoutes(project: FakeProject) {
   const itemOf = (c: Context) =>
     found(project.find(c.req.param("kind") === "issues" ? "issue" : "merge_request", Number(c.req.param("iid"))));
   const ofKind = (kind: Item["kind"]) => project.items.filter((item) => item.kind === kind).reverse();
-  const showNote = ({ discussion: _, ...note }: Note) => note;
+  const showNote = ({ discussion: _, awards: _awards, ...note }: Note) => note;
+  const noteOf = (c: Context) => found(itemOf(c).notes.find(({ id }) => id === Number(c.req.param("id"))));
+  const diffRefs = ({ source_branch }: Item["fields"]) => ({
+    base_sha: project.branches.get("main"),
+    start_sha: project.branches.get("main"),
+    head_sha: project.branches.get(String(source_branch)),
+  });
   const noteText = async (c: Context) => within(TEXT_LIMIT, onlyKnown(await c.req.json(), "body").body);
 
   function show({ kind, notes: _notes, labelEvents: _events, fields, ...item }: Item) {
@@ -23,6 +29,7 @@ export function itemRoutes(project: FakeProject) {
       source_project_id: PROJECT_ID,
       target_project_id: PROJECT_ID,
       sha: project.branches.get(String(fields.source_branch)),
+      diff_refs: diffRefs(fields),
       merge_status: project.hasConflicts ? "cannot_be_merged" : "can_be_merged",
       has_conflicts: project.hasConflicts,
       reviewers: [],
@@ -44,7 +51,9 @@ export function itemRoutes(project: FakeProject) {
     })
     .get("/merge_requests", (c) => {
       const { state = "all", source_branch } = onlyKnown(c.req.query(), "state source_branch");
-      const requests = ofKind("merge_request").filter(({ fields }) => fields.source_branch === source_branch);
+      const requests = ofKind("merge_request").filter(
+        ({ fields }) => !source_branch || fields.source_branch === source_branch,
+      );
       return paged(c, requests.filter((item) => state === "all" || item.state === state).map(show));
     })
     .post("/merge_requests", async (c) => {
@@ -88,8 +97,9 @@ export function itemRoutes(project: FakeProject) {
       return paged(c, onlyKnown(c.req.query(), "sort order_by").sort === "asc" ? notes : notes.reverse());
     })
     .post(`${ITEM}/notes`, async (c) => c.json(showNote(project.note(itemOf(c), agent, await noteText(c))), 201))
-    .put(`${ITEM}/notes/:id`, async (c) => {
-      const note = found(itemOf(c).notes.find(({ id }) => id === Number(c.req.param("id"))));
+    .get(`${ITEM}/notes/:id/award_emoji`, (c) => paged(c, noteOf(c).awards ?? []))
+    .on("PUT", [`${ITEM}/notes/:id`, `${ITEM}/discussions/:discussion/notes/:id`], async (c) => {
+      const note = noteOf(c);
       if (note.author !== agent) refuse(403, "403 Forbidden");
       note.body = project.runQuickActions(itemOf(c), agent, await noteText(c));
       note.updated_at = project.now();
@@ -102,6 +112,21 @@ export function itemRoutes(project: FakeProject) {
         return { id, individual_note: own[0]?.type === null, notes: own.map(showNote) };
       });
       return paged(c, discussions);
+    })
+    .post(`${ITEM}/discussions`, async (c) => {
+      const { body, position } = onlyKnown(await c.req.json(), "body position");
+      onlyKnown(position, "position_type base_sha start_sha head_sha old_path new_path old_line new_line");
+      const required = { ...diffRefs(itemOf(c).fields), position_type: "text" };
+      const isWhole = position.old_path && Object.entries(required).every(([name, value]) => position[name] === value);
+      if (!isWhole || !project.shows(position.new_path, position.new_line)) refuse(400, "line_code can't be blank");
+      const note = project.note(itemOf(c), agent, body, { type: "DiffNote", position, resolved: false });
+      return c.json({ id: note.discussion, notes: [showNote(note)] }, 201);
+    })
+    .put(`${ITEM}/discussions/:id`, async (c) => {
+      const { resolved } = onlyKnown(await c.req.json(), "resolved");
+      const notes = itemOf(c).notes.filter(({ discussion }) => discussion === c.req.param("id"));
+      for (const note of notes) Object.assign(note, { resolved, resolved_by: agent });
+      return c.json({ id: found(notes[0]).discussion, notes: notes.map(showNote) });
     })
     .post(`${ITEM}/discussions/:id/notes`, async (c) => {
       const first = found(itemOf(c).notes.find(({ discussion }) => discussion === c.req.param("id")));

@@ -22,7 +22,9 @@ export interface Note {
   system: boolean;
   internal: boolean;
   resolved?: boolean;
-  position?: { new_path: string; old_path: string; new_line: number | null };
+  resolved_by?: User;
+  awards?: { name: string; user: User }[];
+  position?: { new_path: string; old_path: string; new_line: number | null; old_line?: number };
 }
 
 /** An issue or a merge request. */
@@ -89,6 +91,8 @@ export class FakeProject {
   /** Every quick action that was run, such as `/merge`. */
   readonly quickActions: string[] = [];
   readonly token = { scopes: ["api"], expires_at: null as string | null };
+  /** Whether a merge request's diff shows a line of the new file. */
+  shows = (_path: string, _line: number) => true;
   isEmpty = false;
   isProtected = false;
   hasConflicts = false;
