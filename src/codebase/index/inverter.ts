@@ -1,12 +1,20 @@
-import { randomInt } from "node:crypto";
+import { sortedByHash } from "./radix-sort.js";
 import { grown, Postings, RunWriter } from "./run.js";
-import { joinHash, LOW_VALUES } from "./term-hash.js";
+import { joinHash } from "./term-hash.js";
 import { type TermSink, tokenize } from "./tokenizer.js";
 
-/** A slot holds a hash's two halves and the place of the term's last posting, which is never zero. */
-const SLOT = 3;
-/** A posting holds a document, a count and the place of the term's posting before it. */
-const POSTING = 3;
+// A table of all of a batch's terms would miss the processor's cache at nearly every word. So a document's terms are
+// counted in a table that fits it, appended to a log, and brought together by one sort.
+const SLOT_BITS = 12;
+const SLOTS = 1 << SLOT_BITS;
+const MOST_TERMS = SLOTS / 2;
+
+/** A slot of the table, and a record of the log, is these four numbers. */
+const HIGH = 0;
+const LOW = 1;
+const COUNT = 2;
+const DOC = 3;
+const WIDTH = 4;
 
 export interface Inverted {
   readonly run: Uint8Array<ArrayBuffer>;
@@ -16,99 +24,90 @@ export interface Inverted {
 
 /** Indexes `contents` as the documents from `firstDoc` on. */
 export function invert(contents: readonly Buffer[], firstDoc: number): Inverted {
-  const inverter = new Inverter();
-  const lengths = Uint32Array.from(contents, (content, index) => inverter.addDocument(firstDoc + index, content));
-  return { run: inverter.finish(), lengths };
+  const log = new TermLog(contents.reduce((sum, content) => sum + content.length, 0));
+  const lengths = Uint32Array.from(contents, (content, index) => log.addDocument(firstDoc + index, content));
+  return { run: runOf(sortedByHash(log.records())), lengths };
 }
 
-class Inverter implements TermSink {
-  // Random, so that no file can be written to crowd one end of the table.
-  private readonly spread = randomInt(2 ** 29) * 2 + 1;
-  private bits = 10;
-  private slots = new Int32Array(SLOT << this.bits);
+class TermLog implements TermSink {
+  private readonly table = new Int32Array(WIDTH * SLOTS);
+  private readonly used = new Int32Array(MOST_TERMS);
   private terms = 0;
-  private log: Int32Array = new Int32Array(POSTING << this.bits);
-  private logEnd = POSTING;
+  private log: Int32Array;
+  private end = 0;
   private doc = 0;
-  private docStart = 0;
   private length = 0;
+
+  constructor(sourceBytes: number) {
+    // Source code has a new term about every thirty bytes.
+    this.log = new Int32Array(WIDTH * (MOST_TERMS + (sourceBytes >>> 4)));
+  }
 
   addDocument(doc: number, content: Buffer): number {
     this.doc = doc;
-    this.docStart = this.logEnd;
     this.length = 0;
     tokenize(content, this);
+    this.flush();
     return this.length;
   }
 
   add(high: number, low: number): void {
-    this.length++;
-    const slot = this.slotOf(high, low);
-    const last = this.slots[slot + 2] as number;
-    if (last >= this.docStart) (this.log[last + 1] as number)++;
-    else this.addPosting(slot, high, low, last);
-  }
-
-  finish(): Uint8Array<ArrayBuffer> {
-    const { slots, log } = this;
-    const hashes = new Float64Array(this.terms);
-    for (let slot = 0, term = 0; slot < slots.length; slot += SLOT) {
-      if (slots[slot + 2] !== 0) hashes[term++] = joinHash(slots[slot] as number, slots[slot + 1] as number);
-    }
-    hashes.sort();
-    const writer = new RunWriter(10 * this.terms + this.logEnd);
-    const postings = new Postings();
-    const places = new Int32Array(this.logEnd / POSTING);
-    for (let term = 0; term < hashes.length; term++) {
-      const hash = hashes[term] as number;
-      const high = Math.floor(hash / LOW_VALUES);
-      let place = slots[this.slotOf(high | 0, (hash - high * LOW_VALUES) | 0) + 2] as number;
-      let count = 0;
-      for (; place !== 0; place = log[place + 2] as number) places[count++] = place;
-      postings.size = 0;
-      while (count > 0) {
-        place = places[--count] as number;
-        postings.push(log[place] as number, log[place + 1] as number);
-      }
-      writer.add(hash, postings);
-    }
-    return writer.finish();
-  }
-
-  private slotOf(high: number, low: number): number {
-    const { slots } = this;
-    let slot = SLOT * (Math.imul(high, this.spread) >>> (32 - this.bits));
-    while (slots[slot + 2] !== 0 && (slots[slot] !== high || slots[slot + 1] !== low)) {
-      slot += SLOT;
-      if (slot === slots.length) slot = 0;
-    }
-    return slot;
-  }
-
-  private addPosting(slot: number, high: number, low: number, last: number): void {
-    if (this.logEnd === this.log.length) this.log = grown(this.log, 4 * this.logEnd);
-    const { log, logEnd } = this;
-    log[logEnd] = this.doc;
-    log[logEnd + 1] = 1;
-    log[logEnd + 2] = last;
-    this.fill(slot, high, low, logEnd);
-    this.logEnd += POSTING;
-    if (last === 0 && ++this.terms > 1 << (this.bits - 1)) this.enlarge();
-  }
-
-  private fill(slot: number, high: number, low: number, last: number): void {
-    this.slots[slot] = high;
-    this.slots[slot + 1] = low;
-    this.slots[slot + 2] = last;
-  }
-
-  private enlarge(): void {
-    const old = this.slots;
-    this.slots = new Int32Array(SLOT << ++this.bits);
-    for (let slot = 0; slot < old.length; slot += SLOT) {
-      const high = old[slot] as number;
-      const low = old[slot + 1] as number;
-      if (old[slot + 2] !== 0) this.fill(this.slotOf(high, low), high, low, old[slot + 2] as number);
+    const { table } = this;
+    for (let slot = WIDTH * (high >>> (32 - SLOT_BITS)); ; slot = (slot + WIDTH) & (WIDTH * SLOTS - 1)) {
+      const count = table[slot + COUNT] as number;
+      if (count !== 0 && (table[slot + HIGH] !== high || table[slot + LOW] !== low)) continue;
+      table[slot + COUNT] = count + 1;
+      if (count === 0) this.claim(slot, high, low);
+      return;
     }
   }
+
+  records(): Int32Array {
+    return this.log.subarray(0, this.end);
+  }
+
+  private claim(slot: number, high: number, low: number): void {
+    this.table[slot + HIGH] = high;
+    this.table[slot + LOW] = low;
+    this.used[this.terms++] = slot;
+    if (this.terms === MOST_TERMS) this.flush();
+  }
+
+  private flush(): void {
+    if (this.end + WIDTH * this.terms > this.log.length) this.log = grown(this.log, 2 * this.log.length);
+    const { table, used, log, terms, doc } = this;
+    for (let term = 0; term < terms; term++, this.end += WIDTH) {
+      const slot = used[term] as number;
+      log[this.end + HIGH] = table[slot + HIGH] as number;
+      log[this.end + LOW] = table[slot + LOW] as number;
+      log[this.end + COUNT] = table[slot + COUNT] as number;
+      log[this.end + DOC] = doc;
+      this.length += table[slot + COUNT] as number;
+      table[slot + COUNT] = 0;
+    }
+    this.terms = 0;
+  }
+}
+
+function runOf(records: Int32Array): Uint8Array<ArrayBuffer> {
+  const writer = new RunWriter(2 * records.length);
+  const postings = new Postings();
+  for (let at = 0; at < records.length; ) at = addTerm(records, at, postings, writer);
+  return writer.finish().slice();
+}
+
+/** Gives where the next term starts. A long document may have several records of one term. */
+function addTerm(records: Int32Array, start: number, postings: Postings, writer: RunWriter): number {
+  const high = records[start + HIGH] as number;
+  const low = records[start + LOW] as number;
+  let at = start;
+  postings.size = 0;
+  for (; at < records.length && records[at + HIGH] === high && records[at + LOW] === low; at += WIDTH) {
+    const count = records[at + COUNT] as number;
+    if (at > start && records[at + DOC] === records[at + DOC - WIDTH])
+      (postings.counts[postings.size - 1] as number) += count;
+    else postings.push(records[at + DOC] as number, count);
+  }
+  writer.add(joinHash(high, low), postings);
+  return at;
 }

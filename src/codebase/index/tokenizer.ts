@@ -13,11 +13,12 @@ const UPPER = 2;
 const DIGIT = 4;
 const UNDERSCORE = 8;
 const WIDE = 16;
-const CLASSES = Uint8Array.from({ length: 256 }, (_, byte) => {
+const KINDS = 0xff;
+/** For each byte of a word: its kind, and above that the byte in lower case. Zero for any other. */
+const WORD_BYTES = Int32Array.from({ length: 256 }, (_, byte) => {
   const kind = [/[a-z]/, /[A-Z]/, /\d/, /_/, /[\x80-\xff]/].findIndex((test) => test.test(String.fromCharCode(byte)));
-  return kind < 0 ? 0 : 1 << kind;
+  return kind < 0 ? 0 : (1 << kind) | ((1 << kind === UPPER ? byte + 32 : byte) << 8);
 });
-const FOLDED = Uint8Array.from({ length: 256 }, (_, byte) => (CLASSES[byte] === UPPER ? byte + 32 : byte));
 
 export interface TermSink {
   /** The two halves of a term's hash. */
@@ -33,20 +34,21 @@ export function tokenize(content: Buffer, sink: TermSink): void {
 }
 
 function scan(bytes: Buffer, sink: TermSink): void {
+  // A local is read faster than a module's constant.
+  const table = WORD_BYTES;
   const size = bytes.length;
   for (let at = 0; at < size; at++) {
-    if (CLASSES[bytes[at] as number] === 0) continue;
+    if (table[bytes[at] as number] === 0) continue;
     const start = at;
     let seen = 0;
     let high = HIGH_SEED;
     let low = LOW_SEED;
     for (; at < size; at++) {
-      const byte = bytes[at] as number;
-      const kind = CLASSES[byte] as number;
-      if (kind === 0) break;
-      seen |= kind;
-      high = stepHigh(high, FOLDED[byte] as number);
-      low = stepLow(low, FOLDED[byte] as number);
+      const entry = table[bytes[at] as number] as number;
+      if (entry === 0) break;
+      seen |= entry;
+      high = stepHigh(high, entry >>> 8);
+      low = stepLow(low, entry >>> 8);
     }
     if (seen & WIDE) {
       addText(bytes.toString("utf8", start, at), sink);
@@ -58,22 +60,23 @@ function scan(bytes: Buffer, sink: TermSink): void {
 }
 
 function addParts(bytes: Buffer, start: number, end: number, sink: TermSink): void {
-  if (CLASSES[bytes[start] as number] === DIGIT) return;
+  const table = WORD_BYTES;
+  if ((table[bytes[start] as number] as number) & DIGIT) return;
   for (let at = start; at < end; ) {
     const from = at;
     let before = 0;
     let high = HIGH_SEED;
     let low = LOW_SEED;
     for (; at < end; at++) {
-      const byte = bytes[at] as number;
-      const kind = CLASSES[byte] as number;
+      const entry = table[bytes[at] as number] as number;
+      const kind = entry & KINDS;
       if (kind === UNDERSCORE) break;
       if (kind === UPPER && before !== 0) {
-        if (before !== UPPER || (at + 1 < end && CLASSES[bytes[at + 1] as number] === LOWER)) break;
+        if (before !== UPPER || (at + 1 < end && (table[bytes[at + 1] as number] as number) & LOWER)) break;
       }
       before = kind;
-      high = stepHigh(high, FOLDED[byte] as number);
-      low = stepLow(low, FOLDED[byte] as number);
+      high = stepHigh(high, entry >>> 8);
+      low = stepLow(low, entry >>> 8);
     }
     if (at === from) at++;
     else if (at - from > 1 && at - from < end - start) sink.add(finishHigh(high, low), finishLow(low));

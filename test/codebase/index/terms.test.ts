@@ -1,0 +1,60 @@
+import fc from "fast-check";
+import { describe, expect, it } from "vitest";
+import { hashOf, joinHash } from "../../../src/codebase/index/term-hash.js";
+import { termsOf } from "../../../src/codebase/index/terms.js";
+import { tokenize } from "../../../src/codebase/index/tokenizer.js";
+import { savedForms } from "../../support/saved-forms.js";
+
+function hashesIn(content: Buffer): number[] {
+  const hashes: number[] = [];
+  tokenize(content, { add: (high, low) => hashes.push(joinHash(high, low)) });
+  return hashes;
+}
+
+describe("termsOf", () => {
+  it.each([
+    ["parseHTTPResponse", "parsehttpresponse parse http response"],
+    ["MAX_RETRY_COUNT", "max_retry_count max retry count"],
+    ["__init__ x", "__init__ init x"],
+    ["base64Encode(getX)", "base64encode base64 encode getx get"],
+    ["0xDEAD_beef", "0xdead_beef"],
+    ["größeÄndern", "größeändern größe ändern"],
+    ["cafe\u0301", "café"],
+    ["调用parseConfig时出错", "调用 parseconfig parse config 时出错 时出 出错"],
+    ["“quoted”—word", "quoted word"],
+  ])("splits %s", (text, terms) => {
+    expect(termsOf(text)).toEqual(terms.split(" "));
+  });
+
+  it("keeps a very long word whole", () => {
+    expect(termsOf("aBc".repeat(1_000_000))).toHaveLength(1);
+  });
+});
+
+describe("the tokenizer", () => {
+  it("finds in bytes the terms that termsOf finds in text", () => {
+    const piece = fc.oneof(
+      { weight: 8, arbitrary: fc.constantFrom(..."abAB019__ .\n", "ab".repeat(32)) },
+      fc.constantFrom(..."éÉßİΣ字かー—😀𝒜\u0301\ufeff"),
+      fc.string({ unit: "binary", maxLength: 1 }).filter((character) => character !== "\0"),
+    );
+    const agree = (text: string) => {
+      expect(hashesIn(Buffer.from(text))).toEqual(termsOf(text).map(hashOf));
+    };
+    fc.assert(fc.property(fc.string({ unit: piece, maxLength: 40, size: "max" }), agree), { seed: 1, numRuns: 3000 });
+  });
+
+  const TEXT = "const größeLimit = 5; // in €\nexport default café;\n";
+  it.each(savedForms(TEXT))("reads %s", (_, bytes) => {
+    expect(hashesIn(bytes)).toEqual(termsOf(TEXT).map(hashOf));
+  });
+
+  it("finds nothing in a binary file", () => {
+    expect(hashesIn(Buffer.from("ELF\0\0\0 some_symbol another_symbol"))).toEqual([]);
+  });
+
+  it("gives similar names different hashes", () => {
+    const names = Array.from({ length: 200_000 }, (_, number) => `reg_${number}_mask`);
+    expect(new Set(names.map(hashOf)).size).toBe(names.length);
+  });
+});
