@@ -5,6 +5,8 @@ const PARTS: Readonly<Record<string, () => Promise<Figure[]>>> = {
   symbols: async () => (await import("./index-builds.js")).symbolFigures(),
   queries: async () => (await import("./index-queries.js")).queryFigures(),
   search: async () => (await import("./index-queries.js")).searchFigures(),
+  workspaces: async () => (await import("./index-workspaces.js")).workspaceFigures(),
+  runs: async () => (await import("./index-runs.js")).runFigures(),
   growth: async () => (await import("./index-growth.js")).growthFigures(),
 };
 
