@@ -1,6 +1,8 @@
 import { dirname } from "node:path";
-import { decodeText, head, plural, shellQuote } from "../domain/text.js";
+import picomatch from "picomatch";
+import { head, shellQuote } from "../domain/text.js";
 import type { Workspace } from "../workspace/workspace.js";
+import { type FileMatches, PER_FILE, showMatches } from "./search-view.js";
 
 export interface SearchQuery {
   readonly query: string;
@@ -9,19 +11,7 @@ export interface SearchQuery {
   readonly glob?: string;
 }
 
-interface FileMatches {
-  readonly path: string;
-  readonly lines: readonly string[];
-}
-
-const PER_FILE = 20;
 const RAW_LINES = 2500;
-const LONGEST_LINE = 200;
-const DETAIL_CHARACTERS = 8000;
-const NAMED_FILES = 40;
-/** With so few matches, the lines around each often save a read. */
-const FEW_MATCHES = 5;
-const CONTEXT_LINES = 2;
 const RIPGREP_ERROR = 2;
 const FLAGS = [
   ...["--no-config", "--no-messages", "--hidden", "--no-require-git", "--smart-case", "--crlf"],
@@ -44,18 +34,15 @@ export async function searchCode(
   let result = await ripgrep([search.query, literal]);
   if (result.exitCode === RIPGREP_ERROR) result = await ripgrep([literal]);
   if (result.stoppedBy) return { problem: `The search hit the ${result.stoppedBy} limit. Narrow it with path.` };
-  const files = parse(result.output);
-  const matches = files.reduce((sum, { lines }) => sum + lines.length, 0);
-  if (matches > 0 && matches <= FEW_MATCHES) {
-    return { text: (await Promise.all(files.map((file) => withContext(workspace, file)))).join("\n\n") };
-  }
-  if (files.length > 0) return { text: describe(files, result.output.split("\n").length > RAW_LINES) };
+  const files = merged(parse(result.output), search.glob);
+  const isPartial = result.output.split("\n").length > RAW_LINES;
+  if (files.length > 0) return { text: await showMatches(workspace, files, isPartial) };
   if (result.exitCode > 1 && result.output.trim()) return { problem: head(result.output.trim(), 600) };
   return { text: "No matches." };
 }
 
 function script(program: string, patterns: readonly string[], { query, path = ".", glob }: SearchQuery): string {
-  const words = [
+  const ripgrep = [
     program,
     ...FLAGS,
     `--max-count=${PER_FILE + 1}`,
@@ -63,62 +50,46 @@ function script(program: string, patterns: readonly string[], { query, path = ".
     ...[...(glob ? [glob] : []), "!.git", "!node_modules"].map((pattern) => `--glob=${pattern}`),
     ...patterns.map((pattern) => `--regexp=${pattern}`),
     "--",
-    path.startsWith("/") || path === "." ? path : `./${path}`,
-  ];
+  ]
+    .map(shellQuote)
+    .join(" ");
+  const place = shellQuote(path.startsWith("/") || path === "." ? path : `./${path}`);
   return [
-    `test -e ${shellQuote(words.at(-1) ?? ".")} || { echo 'There is no such path.'; exit 3; }`,
-    `${words.map(shellQuote).join(" ")} | head -n ${RAW_LINES}`,
+    `test -e ${place} || { echo 'There is no such path.'; exit 3; }`,
+    `{ ${ripgrep} ${place}; status=$?; echo`,
+    // Ripgrep skips what .gitignore names even if it is committed, unless it is given the very file.
+    `git --literal-pathspecs ls-files -z --cached --ignored --exclude-standard -- ${place} 2>/dev/null |`,
+    `  grep -zvE '(^|/)node_modules/' | xargs -0r bash --norc -c '"$@"; echo' - ${ripgrep} 2>/dev/null`,
+    `exit $status; } | head -n ${RAW_LINES}`,
     "exit ${PIPESTATUS[0]}",
   ].join("\n");
 }
 
-/** Files by name, since ripgrep's threads finish in any order. */
+/** Ripgrep applies no glob to a file that it is given. */
+function globFilter(glob: string | undefined): (path: string) => boolean {
+  if (!glob) return () => true;
+  const pattern = glob.replace(/^!/, "").replace(/\/$/, "");
+  const rooted = pattern.includes("/") ? pattern.replace(/^\//, "") : `**/${pattern}`;
+  const matches = picomatch([rooted, `${rooted}/**`], { dot: true, noextglob: true, nonegate: true });
+  return (path) => matches(path) !== glob.startsWith("!");
+}
+
 function parse(output: string): FileMatches[] {
   return output
     .replaceAll("\r\n", "\n")
-    .split("\n\n")
+    .trimStart()
+    .split(/\n\n+/)
     .map((block) => {
       const [path = "", ...lines] = block.split("\n");
-      return { path: path.replace(/^\.\//, ""), lines: lines.filter((line) => /^\d+:/.test(line)) };
+      return { path, lines: lines.filter((line) => /^\d+:/.test(line)) };
     })
-    .filter(({ lines }) => lines.length > 0)
-    .sort((a, b) => (a.path < b.path ? -1 : 1));
+    .filter(({ lines }) => lines.length > 0);
 }
 
-/** As in grep, a match is `12:text` and a line near one `13-text`. */
-async function withContext(workspace: Workspace, { path, lines }: FileMatches): Promise<string> {
-  // The file tools do not reach all that ripgrep does, such as an environment's files.
-  const content = await workspace.readFile(path).catch(() => undefined);
-  const byNumber = new Map(lines.map((line) => [Number.parseInt(line, 10), line]));
-  const text = content ? decodeText(content).split("\n", Math.max(...byNumber.keys()) + CONTEXT_LINES) : [];
-  for (const match of [...byNumber.keys()]) {
-    for (let number = match - CONTEXT_LINES; number <= match + CONTEXT_LINES; number++) {
-      const line = text[number - 1]?.trim();
-      if (line && !byNumber.has(number)) byNumber.set(number, `${number}-${line}`);
-    }
-  }
-  const shown = [...byNumber].sort(([a], [b]) => a - b).map(([, line]) => head(line, LONGEST_LINE));
-  return [path, ...shown].join("\n");
-}
-
-/** The more files match, the fewer lines each one shows; past that, only names. */
-function describe(files: readonly FileMatches[], isPartial: boolean): string {
-  const perFile = Math.min(PER_FILE, Math.max(3, Math.floor(100 / files.length)));
-  const blocks: string[] = [];
-  let room = DETAIL_CHARACTERS;
-  for (const { path, lines } of files) {
-    const hidden = `${lines.length - perFile}${lines.length > PER_FILE ? "+" : ""}`;
-    const shown = lines.slice(0, perFile).map((line) => head(line, LONGEST_LINE));
-    const block = [path, ...shown, ...(lines.length > perFile ? [`[${hidden} more]`] : [])].join("\n");
-    room -= block.length;
-    if (room < 0) break;
-    blocks.push(block);
-  }
-  const rest = files.slice(blocks.length).map(({ path }) => head(path, LONGEST_LINE));
-  if (rest.length > 0) {
-    const more = rest.length > NAMED_FILES ? ", ..." : "";
-    blocks.push(`Also in ${plural(rest.length, "file")}: ${rest.slice(0, NAMED_FILES).join(", ")}${more}`);
-  }
-  if (rest.length > 0 || isPartial) blocks.push("Not all matches are shown. Narrow the query, path or glob.");
-  return blocks.join("\n\n");
+/** By name, since ripgrep's threads finish in any order. The first pass writes `./` before each path, and the second does not. */
+function merged(found: readonly FileMatches[], glob: string | undefined): FileMatches[] {
+  const isWanted = globFilter(glob);
+  const wanted = found.filter(({ path }) => /^\.?\//.test(path) || isWanted(path));
+  const byPath = new Map(wanted.map(({ path, lines }) => [path.replace(/^\.\//, ""), lines]));
+  return Array.from(byPath, ([path, lines]) => ({ path, lines })).sort((a, b) => (a.path < b.path ? -1 : 1));
 }

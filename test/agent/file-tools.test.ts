@@ -90,6 +90,16 @@ describe("search_code", () => {
     }
   });
 
+  it("searches a committed file that .gitignore names, but no other such file", async () => {
+    const { use } = await open({ "out/a.txt": "hit\n", "-b.log": "hit\n", "c.txt": "hit\n" });
+    await use("plan", { summary: "Ignore", files: [".gitignore"] });
+    await use("run", { command: "printf 'out/\\n*.log\\n' > .gitignore; echo hit > out/new.txt" });
+    const search = async (more = {}) => (await use("search_code", { query: "hit", ...more })).output;
+    expect(await search()).toBe("-b.log\n1:hit\n\nc.txt\n1:hit\n\nout/a.txt\n1:hit");
+    expect(await search({ glob: "*.{log,md}" })).toBe("-b.log\n1:hit");
+    expect(await search({ path: "out/a.txt" })).toBe("out/a.txt\n1:hit");
+  });
+
   it("stays compact when nearly everything matches", async () => {
     const files = Array.from({ length: 200 }, (_, index) => [`f${index}.txt`, `hit ${"😀".repeat(400)}\n`.repeat(30)]);
     const { output } = await (await open(Object.fromEntries(files))).use("search_code", { query: "hit" });
