@@ -4,10 +4,8 @@ import type { TreeEntry } from "../ports/git.js";
 import { rawChanges } from "./diff.js";
 import { objectId } from "./layout.js";
 import type { Mirror } from "./mirror.js";
-import { PatchedListing } from "./patched-listing.js";
+import { type Listing, patched } from "./patched-listing.js";
 import { fileMode, nulSeparated, unsafePath } from "./tree-format.js";
-
-export type Listing = ReadonlyMap<string, TreeEntry>;
 
 /** A smaller tree is listed as quickly as it is compared. */
 const WORTH_PATCHING = 2000;
@@ -15,10 +13,8 @@ const MOST_PATCHED_SHARE = 0.1;
 const TREES_IN_MEMORY = 12;
 const MIRRORS_IN_MEMORY = 4;
 
-interface Whole {
+interface Whole extends Listing {
   readonly id: string;
-  readonly entries: Listing;
-  readonly inOrder: readonly TreeEntry[];
 }
 
 /** A process's listings of trees. Runs share them, and one near a large tree costs only the difference. */
@@ -29,17 +25,18 @@ export class Listings {
   of(mirror: Mirror, id: string): Promise<Listing> {
     return this.byTree.obtain(id, async () => {
       const large = await this.largeByMirror.obtain(mirror.folder, async () => ({}));
-      const patched = large.latest && (await patch(mirror, large.latest, id));
-      if (patched) return patched;
+      const near = large.latest && (await patch(mirror, large.latest, id));
+      if (near) return near;
       const entries = await listEntries(mirror, id);
-      if (entries.size >= WORTH_PATCHING) large.latest = { id, entries, inOrder: [...entries.values()] };
-      return entries;
+      const whole = { id, entries, paths: [...entries.keys()] };
+      if (entries.size >= WORTH_PATCHING) large.latest = whole;
+      return whole;
     });
   }
 }
 
 async function patch(mirror: Mirror, whole: Whole, id: string): Promise<Listing | undefined> {
-  if (id === whole.id) return whole.entries;
+  if (id === whole.id) return whole;
   // The mirror may have been cleaned away and made again since.
   const changes = await rawChanges(mirror, whole.id, id).catch(() => undefined);
   if (!changes || changes.length > whole.entries.size * MOST_PATCHED_SHARE) return undefined;
@@ -49,21 +46,23 @@ async function patch(mirror: Mirror, whole: Whole, id: string): Promise<Listing 
     if (!isTreePath(path) || changed.has(path) || (status === "added") === whole.entries.has(path)) return undefined;
     changed.set(path, status === "deleted" ? undefined : { path, mode: fileMode(mode), blob });
   }
-  const patched = new PatchedListing(whole.entries, whole.inOrder, changed);
-  return patched.hasClash() ? undefined : patched;
+  return patched(whole, changed);
 }
 
 /** In git's order. Refuses a tree that could make a checkout write outside its folder or into `.git`. */
 export async function listEntries(mirror: Mirror, revision: string): Promise<Map<string, TreeEntry>> {
   const entries = new Map<string, TreeEntry>();
   const folders = new Set([""]);
+  let latest = "";
   for (const record of nulSeparated(await mirror.git.bytes(["ls-tree", "-r", "-z", objectId(revision)]))) {
     const tab = record.indexOf("\t");
     const path = record.slice(tab + 1);
     const known = entries.size;
     entries.set(path, { path, mode: fileMode(record.slice(0, 6)), blob: record.slice(tab - revision.length, tab) });
     if (!isTreePath(path) || entries.size === known) throw unsafePath(path);
-    for (let folder = parentOf(path); !folders.has(folder); folder = parentOf(folder)) folders.add(folder);
+    if (path.lastIndexOf("/") === latest.length && path.startsWith(latest)) continue;
+    latest = parentOf(path);
+    for (let folder = latest; !folders.has(folder); folder = parentOf(folder)) folders.add(folder);
   }
   for (const folder of folders) if (entries.has(folder)) throw unsafePath(folder);
   return entries;

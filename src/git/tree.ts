@@ -4,6 +4,7 @@ import type { Tree } from "../ports/git.js";
 import { objectId } from "./layout.js";
 import type { Listings } from "./listing.js";
 import type { Mirror } from "./mirror.js";
+import { pathsBelow } from "./path-order.js";
 import { FOLDER_MODE, isFolder, readFolder, type TreeItem } from "./tree-format.js";
 
 export async function treeIdOf(mirror: Mirror, revision: string): Promise<string> {
@@ -15,6 +16,7 @@ export async function treeIdOf(mirror: Mirror, revision: string): Promise<string
 export async function openTree(mirror: Mirror, listings: Listings, revision: string): Promise<Tree> {
   const id = await treeIdOf(mirror, revision);
   const folders = new Map<string, Promise<ReadonlyMap<string, TreeItem>>>();
+  const listing = lazy(() => listings.of(mirror, id));
 
   async function find(path: string): Promise<TreeItem | undefined> {
     let item: TreeItem | undefined = { mode: FOLDER_MODE, id };
@@ -29,7 +31,11 @@ export async function openTree(mirror: Mirror, listings: Listings, revision: str
 
   return {
     id,
-    entries: lazy(() => listings.of(mirror, id)),
+    entries: async () => (await listing()).entries,
+    async pathsIn(folder) {
+      const { paths } = await listing();
+      return folder === "." ? paths : pathsBelow(paths, folder);
+    },
     async read(path) {
       const item = await find(path);
       if (!item || isFolder(item) || item.mode === "160000") return undefined;

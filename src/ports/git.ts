@@ -29,6 +29,8 @@ export interface Tree {
   readonly id: string;
   /** By path, in git's order. Read once, and shared by the process's runs. */
   entries(): Promise<ReadonlyMap<string, TreeEntry>>;
+  /** The paths below `folder` at any depth, in git's order, found without a look at the others. The root is `.`. */
+  pathsIn(folder: string): Promise<readonly string[]>;
   /** Undefined if there is no such file, or the repository lacks its blob. A link reads as its target's name. */
   read(path: string): Promise<Buffer | undefined>;
   /** For the tree of a commit: its committer's time, in milliseconds since the epoch. */

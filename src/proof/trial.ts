@@ -1,5 +1,6 @@
 import type { ProofSettings } from "../config/proof-settings.js";
 import type { Tree } from "../ports/git.js";
+import { defaultRole } from "../toolchains/file-roles.js";
 import type { Project } from "../toolchains/project.js";
 import type { Module } from "../toolchains/toolchain.js";
 import { type ChangedFile, changesTests } from "./change.js";
@@ -74,8 +75,10 @@ export const holdsChangedTests = (file: ChangedFile): boolean =>
   file.role === "test" || (file.role === "source" && changesTests(file));
 
 export async function testFilesIn(tree: Tree, project: Project, module: Module): Promise<string[]> {
-  const paths = [...(await tree.entries()).keys()];
-  return paths.filter((path) => project.moduleOf(path) === module && project.roleOf(path) === "test");
+  const paths = await tree.pathsIn(module.folder);
+  return paths.filter(
+    (path) => (module.roleOf(path) ?? defaultRole(path)) === "test" && project.moduleOf(path) === module,
+  );
 }
 
 /** Narrow runs get a limit of their own, since a tree that lacks part of a fix may well hang. */

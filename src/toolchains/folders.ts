@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { sha256 } from "../domain/digest.js";
+import { isTreePath } from "../domain/git-path.js";
 
 /** As modules name their folders: `.` for the root, and no leading `./` or trailing slash. */
 export function normalFolder(folder: string): string {
@@ -8,11 +9,14 @@ export function normalFolder(folder: string): string {
 
 /** Whether `path` is `folder` or lies below it. */
 export function isWithin(folder: string, path: string): boolean {
-  return folder === "." || path === folder || path.startsWith(`${folder}/`);
+  return folder === "." || (path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/"));
 }
 
 /** `path`, which is relative to the repository's root, as seen from `folder`. */
 export function relativeTo(folder: string, path: string): string {
+  if (folder !== "." && path.length > folder.length && isWithin(folder, path) && isTreePath(path)) {
+    return path.slice(folder.length + 1);
+  }
   return posix.relative(`/${folder}`, `/${path}`) || ".";
 }
 

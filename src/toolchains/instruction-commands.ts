@@ -11,7 +11,7 @@ const PLACEHOLDER = /<[\w./ -]{1,60}>|path\/to\/|\.\.\.(?<!\/\.\.\.)|…/;
 
 /** The commands quoted in each AGENTS.md, then in each CLAUDE.md. */
 export async function instructionCommands(tree: Tree): Promise<FolderCommand[]> {
-  const paths = [...(await tree.entries()).keys()];
+  const paths = (await tree.pathsIn(".")).filter((path) => /\.md$/i.test(path));
   const files = INSTRUCTION_FILES.flatMap((name) =>
     paths.filter((path) => posix.basename(path).toLowerCase() === name),
   );

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { defaultRole } from "./file-roles.js";
-import { foldersUpFrom, isWithin } from "./folders.js";
+import { isWithin } from "./folders.js";
 import type { Project } from "./project.js";
 import type { FileRole, Module } from "./toolchain.js";
 
@@ -13,15 +13,19 @@ export function createModuleMap(modules: readonly Module[]): ModuleMap {
   const byFolder = new Map<string, Module[]>();
   for (const module of modules) byFolder.set(module.folder, [...(byFolder.get(module.folder) ?? []), module]);
 
-  const nearest = (path: string): Module[] =>
-    foldersUpFrom(path)
-      .map((folder) => byFolder.get(folder))
-      .find(Boolean) ?? [];
+  const aboveByFolder = new Map<string, Module[]>();
+  function nearest(path: string): Module[] {
+    const own = byFolder.get(path);
+    if (own || path === "." || path === "/") return own ?? byFolder.get(".") ?? [];
+    const folder = posix.dirname(path);
+    return aboveByFolder.get(folder) ?? aboveByFolder.set(folder, nearest(folder)).get(folder) ?? [];
+  }
 
   /** All of the nearest modules, if none of them knows the file. */
   function holdersOf(path: string): Module[] {
-    const knowing = nearest(path).filter((module) => module.roleOf(path) !== undefined);
-    return knowing.length > 0 ? knowing : nearest(path);
+    const all = nearest(path);
+    const knowing = all.length > 1 ? all.filter((module) => module.roleOf(path) !== undefined) : all;
+    return knowing.length > 0 ? knowing : all;
   }
 
   function moduleOf(path: string): Module | undefined {

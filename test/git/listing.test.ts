@@ -30,6 +30,8 @@ it("lists a tree near a large one as git does", async () => {
       .slice(0, -1);
     const listed = Array.from(entries, ([at, { mode, blob }]) => `${mode} ${blob}\t${at}`);
     expect(listed.join("\n")).toBe(expected.map((line) => line.replace(/ \w+/, "")).join("\n"));
+    const inA = [...entries.keys()].filter((at) => at.startsWith("a/"));
+    expect(await (await repository.tree(id)).pathsIn("a")).toEqual(inA);
     expect(entries.size).toBe(expected.length);
     for (const [at] of steps) expect(entries.has(at)).toBe([...entries.keys()].includes(at));
   });

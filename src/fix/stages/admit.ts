@@ -12,7 +12,9 @@ export async function admit(context: FixContext, signal: AbortSignal): Promise<J
   const { entries } = context.held;
   const isPinned = (lastEntry(entries, "base_pinned")?.seq ?? 0) > (lastEntry(entries, "stage_entered")?.seq ?? 0);
   if (!isPinned) return pinBase(context);
-  return (await refusal(context, signal)) ?? [{ type: "stage_entered", stage: "prepare" }];
+  // In a large working tree git takes a while, which judging the ticket need not wait for.
+  const [warnings, refused] = await Promise.all([dirtyWarning(context), refusal(context, signal)]);
+  return [...warnings, ...(refused ?? [{ type: "stage_entered", stage: "prepare" } as const])];
 }
 
 async function pinBase(context: FixContext): Promise<JournalEvent[]> {
@@ -24,14 +26,17 @@ async function pinBase(context: FixContext): Promise<JournalEvent[]> {
   const { policy } = await context.parts.settingsFor(context.held.run, await repository.tree(baseCommit));
   const workspace = workspaceAt(context.held.run, { ...pinned, commit: baseCommit });
   return [
-    ...(request.includeUncommitted || request.base ? [] : await dirtyWarning(repository)),
     { type: "base_pinned", workspace },
     { type: "policy_applied", summary: summarisePolicy(policy, context.held.run.ticket) },
   ];
 }
 
-async function dirtyWarning(repository: Repository): Promise<JournalEvent[]> {
-  const dirty = (await repository.workingTree?.dirtyPaths()) ?? [];
+async function dirtyWarning(context: FixContext): Promise<JournalEvent[]> {
+  const { includeUncommitted, base } = context.held.run.request;
+  if (includeUncommitted || base) return [];
+  const { workingTree } = await context.repository();
+  // A run does not need the working tree, so one that git cannot read is no reason to stop.
+  const dirty = (await workingTree?.dirtyPaths().catch(() => [])) ?? [];
   if (dirty.length === 0) return [];
   const text =
     `The working tree has uncommitted changes in ${plural(dirty.length, "file")}, which this run does not see. ` +

@@ -66,7 +66,7 @@ async function clashes({ head, files }: Change): Promise<Concern[]> {
   const added = files.filter(({ status }) => status === "added" || status === "renamed").map(({ path }) => path);
   if (added.length === 0) return [];
   const spellings = new Map(added.map((path) => [path.normalize("NFC").toLowerCase(), path]));
-  return [...(await head.entries()).keys()].flatMap((other) => {
+  return (await head.pathsIn(".")).flatMap((other) => {
     const path = spellings.get(other.normalize("NFC").toLowerCase());
     if (path === undefined || path === other) return [];
     return violation("path", `${path} and ${other} are one file on macOS and Windows. Use another name.`, path);

@@ -62,7 +62,7 @@ async function customModule({ tree, host, settings }: DiscoveryContext, folder: 
     checks: [],
     roleOf(path) {
       if (manifests.includes(path)) return drivers.roleOf(path) ?? "manifest";
-      return drivers.roleOf(path) ?? (TEST_NAME.test(path) && CODE.test(path) ? "test" : undefined);
+      return drivers.roleOf(path) ?? (CODE.test(path) && TEST_NAME.test(path) ? "test" : undefined);
     },
     runnerChanges: (path, before, after) => drivers.runnerChanges(path, before, after) ?? [],
   };

@@ -1,7 +1,6 @@
 import { posix } from "node:path";
 import type { Tree } from "../../ports/git.js";
 import { defaultRole } from "../file-roles.js";
-import { isWithin } from "../folders.js";
 import type { FileRole } from "../toolchain.js";
 import { MAKEFILES, makeRecipe, makeRules } from "./makefile.js";
 
@@ -27,11 +26,8 @@ export async function driversOf(tree: Tree, folder: string, command: string): Pr
     .flatMap(([, word = ""]) => (word === "make" ? MAKEFILES : word))
     .map((name) => posix.join(folder, name))
     .filter((path) => entries.has(path));
-  const hasOtherTests = [...entries.keys()].some(
-    (path) =>
-      isWithin(folder, path) &&
-      !started.includes(path) &&
-      (defaultRole(path) === "fixture" || NAMED_FOR_TESTS.test(path)),
+  const hasOtherTests = (await tree.pathsIn(folder)).some(
+    (path) => !started.includes(path) && (defaultRole(path) === "fixture" || NAMED_FOR_TESTS.test(path)),
   );
   const isMakefile = (path: string) => MAKEFILES.includes(posix.basename(path));
 

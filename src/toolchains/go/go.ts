@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { shellQuote } from "../../domain/text.js";
 import type { Tree } from "../../ports/git.js";
 import { declaredTest, isDeclared } from "../declared-test.js";
-import { foldersUpFrom, isWithin, normalFolder, relativeTo } from "../folders.js";
+import { foldersUpFrom, normalFolder, relativeTo } from "../folders.js";
 import type { Check, DiscoveryContext, Module, Toolchain } from "../toolchain.js";
 import { manifestFolders, readText } from "../tree-files.js";
 import { buildFlags, goTestSyntax, WHOLE_GO_SUITE } from "./go-command.js";
@@ -85,7 +85,7 @@ function workspaceOf(folder: string, workspaces: Manifests): { root?: string; me
 /** In a workspace, a module can import any other without requiring it. One too large to read is taken to import all. */
 async function importedBy(tree: Tree, folder: string, members: readonly string[], modules: Manifests) {
   if (members.length === 0) return members;
-  const files = [...(await tree.entries()).keys()].filter((path) => path.endsWith(".go") && isWithin(folder, path));
+  const files = (await tree.pathsIn(folder)).filter((path) => path.endsWith(".go"));
   if (files.length > MAX_FILES_TO_READ) return members;
   const sources = await Promise.all(files.map((path) => tree.read(path)));
   return members.filter((member) => {

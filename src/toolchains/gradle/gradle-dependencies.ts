@@ -5,7 +5,7 @@ import type { Tree } from "../../ports/git.js";
 import type { Host } from "../../ports/host.js";
 import { environmentRoot, WORKSPACE_ROOT } from "../../workspace/workspace.js";
 import { readAsset } from "../assets.js";
-import { environmentNameOf, isWithin } from "../folders.js";
+import { environmentNameOf } from "../folders.js";
 import { chooseJdk, installedJdks, jdkRuntime, majorVersion, pinnedJava } from "../jvm/jdk.js";
 import { INSTALL_FOLDER, openJvmEgress, PASSING_TROUBLE, writeEnvironmentFiles } from "../jvm/jvm-install.js";
 import { mergeRuntimes } from "../programs.js";
@@ -30,7 +30,7 @@ const TOOLCHAIN = /\b(?:JavaLanguageVersion\.of|jvmToolchain)\((\d+)\)/g;
 
 export async function gradleDependencies(host: Host, tree: Tree, spec: GradleModuleSpec): Promise<Dependencies> {
   const gradle = await findGradle(host, tree, spec.root);
-  const files = [...(await tree.entries()).keys()].filter((path) => isWithin(spec.root, path) && isBuildFile(path));
+  const files = (await tree.pathsIn(spec.root)).filter((path) => isBuildFile(path));
   const scripts = (await Promise.all(files.map((path) => readText(tree, path)))).join("\n");
   const levels = (pattern: RegExp) => [
     ...new Set([...scripts.matchAll(pattern)].flatMap((match) => majorVersion(match[1]) ?? [])),

@@ -59,7 +59,7 @@ export const gradleToolchain: Toolchain = {
 async function readBuild(tree: Tree, root: string, withScript: readonly string[]): Promise<Build> {
   const read = async (folder: string, names: readonly string[]) =>
     withoutComments((await Promise.all(names.map((name) => readText(tree, posix.join(folder, name))))).join(""));
-  const paths = [...(await tree.entries()).keys()];
+  const paths = await tree.pathsIn(".");
   const settings = await read(root, SETTINGS_SCRIPTS);
   const included = includedProjects(settings).map((name) => normalFolder(posix.join(root, name.replaceAll(":", "/"))));
   const existing = included.filter((folder) => paths.some((path) => isWithin(folder, path)));

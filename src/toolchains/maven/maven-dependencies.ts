@@ -5,7 +5,7 @@ import type { Tree } from "../../ports/git.js";
 import type { Host } from "../../ports/host.js";
 import { environmentRoot, WORKSPACE_ROOT } from "../../workspace/workspace.js";
 import { readAsset } from "../assets.js";
-import { environmentNameOf, isWithin } from "../folders.js";
+import { environmentNameOf } from "../folders.js";
 import { chooseJdk, installedJdks, jdkRuntime, majorVersion, pinnedJava } from "../jvm/jdk.js";
 import { INSTALL_FOLDER, openJvmEgress, PASSING_TROUBLE, writeEnvironmentFiles } from "../jvm/jvm-install.js";
 import { mergeRuntimes } from "../programs.js";
@@ -50,7 +50,7 @@ export async function mavenDependencies(host: Host, tree: Tree, spec: MavenModul
   // Modules that are tested with other options need other plugins.
   const environmentName = environmentNameOf("maven", recipe === "test" ? root : `${root} ${recipe}`);
   const home = environmentRoot(environmentName);
-  const configuration = [...(await tree.entries()).keys()].filter((path) => isWithin(posix.join(root, ".mvn"), path));
+  const configuration = await tree.pathsIn(posix.join(root, ".mvn"));
   const inputs = await blobIds(tree, [
     ...[...reactor.keys()].map((folder) => posix.join(folder, "pom.xml")),
     ...configuration,

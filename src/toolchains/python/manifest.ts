@@ -62,9 +62,9 @@ export async function readManifest(tree: Tree, folder: string): Promise<Manifest
 
   const prefix = folder === "." ? "" : `${folder}/`;
   const requirementFiles = new Map<string, string[]>();
-  for (const path of (await tree.entries()).keys()) {
-    const relative = path.startsWith(prefix) ? path.slice(prefix.length) : "";
-    if (/^((requirements|tests?|testing|ci)\/)?[^/]+$/.test(relative) && isRequirementsFile(relative)) {
+  for (const path of await tree.pathsIn(folder)) {
+    const relative = path.slice(prefix.length);
+    if (isRequirementsFile(relative) && /^((requirements|tests?|testing|ci)\/)?[^/]+$/.test(relative)) {
       requirementFiles.set(relative, requirementLines(await read(relative)));
     }
   }

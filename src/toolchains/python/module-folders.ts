@@ -8,6 +8,8 @@ import { PYTEST_FILES, TEST_FOLDER, USUAL_TEST_FILE } from "./roles.js";
 
 const PACKAGE_FILES = ["pyproject.toml", "setup.py"];
 const LOOSE_FILES = ["setup.cfg", "tox.ini", "manage.py", ...PYTEST_FILES];
+/** The endings of sources, manifests and requirements. */
+const OF_PYTHON = /\.(py|toml|cfg|ini|txt|in)$/i;
 const SIDE_FOLDER = /(^|\/)(docs?|requirements|ci|benchmarks?)(\/|$)/;
 const OTHER_CODE = /\.([cm]?[jt]sx?|go|rs|java|kt|c|cc|cpp|cs|rb|php|tf|sh)$/;
 const NAMES_PYTHON_RUNNER = /\b(pytest|unittest|manage\.py)\b/;
@@ -15,7 +17,9 @@ const NAMES_PYTHON_RUNNER = /\b(pytest|unittest|manage\.py)\b/;
 /** The folders that hold a Python project, with a manifest or without. */
 export async function moduleFolders({ tree, settings }: DiscoveryContext): Promise<string[]> {
   const entries = await tree.entries();
-  const paths = [...entries.keys()].filter((path) => isProjectFolder(posix.dirname(path), settings));
+  const all = await tree.pathsIn(".");
+  const inProject = (path: string) => isProjectFolder(posix.dirname(path), settings);
+  const paths = all.filter((path) => OF_PYTHON.test(path) && inProject(path));
   const sources = paths.filter((path) => path.endsWith(".py"));
   const withSources = new Set(sources.flatMap((path) => foldersUpFrom(posix.dirname(path))));
   const isPackage = (folder: string) => folder !== "." && entries.has(posix.join(folder, "__init__.py"));
@@ -45,8 +49,8 @@ export async function moduleFolders({ tree, settings }: DiscoveryContext): Promi
     .sort(outerFirst)) {
     if (!isCovered(folder)) folders.add(folder);
   }
-  const isMostlyPython = sources.length > paths.filter((path) => OTHER_CODE.test(path)).length;
-  return folders.size === 0 && isMostlyPython ? ["."] : [...folders].sort();
+  if (folders.size > 0 || sources.length === 0) return [...folders].sort();
+  return sources.length > all.filter((path) => OTHER_CODE.test(path) && inProject(path)).length ? ["."] : [];
 }
 
 const outerFirst = (first: string, second: string) => foldersUpFrom(first).length - foldersUpFrom(second).length;

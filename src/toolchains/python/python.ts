@@ -36,9 +36,7 @@ async function moduleOf(context: DiscoveryContext, manifest: Manifest, all: read
   const checkers = await checkersOf(tree, manifest, declared);
   const local = (path: string) => (folder === "." ? path : relativeTo(folder, path));
 
-  const own = [...(await tree.entries()).keys()].filter(
-    (path) => isWithin(folder, path) && !nested.some((other) => isWithin(other, path)),
-  );
+  const own = (await tree.pathsIn(folder)).filter((path) => !nested.some((other) => isWithin(other, path)));
   const hasTests = own.some((path) => path.endsWith(".py") && layout.isTestFile(local(path)));
   const command = await commandOf(context, manifest, own, hasTests);
   const inSuite = suiteMatcher(command, layout, own.map(local));

@@ -43,8 +43,11 @@ export async function testCommandOf({
   usesPytest,
 }: TestCommandSources): Promise<TestCommand> {
   const { folder } = manifest;
-  const paths = [...(await tree.entries()).keys()];
-  const exists = (word: string) => paths.some((path) => isWithin(posix.join(folder, word).replace(/\/$/, ""), path));
+  const paths = await tree.pathsIn(".");
+  const exists = (word: string) => {
+    const place = posix.join(folder, word).replace(/\/$/, "");
+    return paths.some((path) => isWithin(place, path));
+  };
   const { test } = declared.settings;
   if (test !== undefined && !OTHER_ECOSYSTEM.test(shellSteps(test)[0]?.words[0]?.value ?? "")) {
     return configuredCommand(test, exists);

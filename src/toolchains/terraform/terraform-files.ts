@@ -15,7 +15,7 @@ export function terraformRoleOf(path: string): FileRole | undefined {
 
 /** The text of each folder's configuration files. */
 export async function readConfiguration(tree: Tree, folder: string): Promise<string> {
-  const files = [...(await tree.entries()).keys()].filter(
+  const files = (await tree.pathsIn(folder)).filter(
     (path) => CONFIGURATION.test(path) && posix.dirname(path) === folder,
   );
   return (await Promise.all(files.map((path) => readText(tree, path)))).join("\n");

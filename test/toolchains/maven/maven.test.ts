@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { isWithin } from "../../../src/toolchains/folders.js";
 import { mavenRunnerChanges, mavenWithTestDependencies } from "../../../src/toolchains/maven/maven-files.js";
 import { temporaryFolder, writeFiles } from "../../support/folders.js";
 import { projectLoader } from "../load-project.js";
@@ -61,6 +62,7 @@ async function loadWithTree(files: Record<string, string>, home: string) {
   const tree = {
     id: "tree",
     entries: async () => entries,
+    pathsIn: async (folder: string) => [...entries.keys()].filter((path) => isWithin(folder, path)),
     read: async (path: string) => Buffer.from(files[path] ?? ""),
   };
   return { tree, ...(await load(files, { variables: { ...process.env, HOME: home } })) };
