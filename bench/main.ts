@@ -14,6 +14,8 @@ const BENCHMARKS: Readonly<Record<string, () => Promise<{ default: Benchmark }>>
   harness: () => import("./harness.js"),
   index: () => import("./index.js"),
   impacted: () => import("./impacted.js"),
+  review: () => import("./review.js"),
+  "review-cases": () => import("./review-cases.js"),
   service: () => import("./service.js"),
   verify: () => import("./verify.js"),
 };
@@ -31,7 +33,10 @@ function describe(figure: Figure): string {
 const [name = "", ...args] = process.argv.slice(2);
 const load = Object.hasOwn(BENCHMARKS, name) ? BENCHMARKS[name] : undefined;
 if (load) {
-  if (!process.env.SKIP_BUILD) execFileSync("npm", ["run", "--silent", "build"], { stdio: "inherit" });
+  if (!process.env.SKIP_BUILD) {
+    execFileSync("npm", ["run", "--silent", "build"], { stdio: "inherit" });
+    process.env.TEST_BUNDLE = "1";
+  }
   const figures = await (await load()).default(args);
   for (const figure of figures) console.log(describe(figure));
   process.exitCode = figures.every(meetsTarget) ? 0 : 1;

@@ -1,7 +1,9 @@
 import { spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
-const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
+/** Whoever has just built everything sets TEST_BUNDLE, to run what ships. Otherwise compiling is enough. */
+const main = () =>
+  fileURLToPath(new URL(`../../dist/${process.env.TEST_BUNDLE ? "bundle" : "cli"}/main.js`, import.meta.url));
 
 export interface Launch {
   home: string;
@@ -13,7 +15,7 @@ export interface Launch {
 
 /** Starts the built command line. `npm run build` must have run. */
 export function launch(args: string[], { home, variables, cwd = home, input = "", nodeOptions = [] }: Launch) {
-  const child = spawn(process.execPath, [...nodeOptions, MAIN, ...args], {
+  const child = spawn(process.execPath, [...nodeOptions, main(), ...args], {
     cwd,
     env: { ...process.env, PULLWRIGHT_HOME: home, ...variables },
   });

@@ -1,0 +1,47 @@
+// Joins the compiled command line into a few files. Node takes longer to find and link a run's 1,400 modules than the
+// run takes to reach its first model call.
+import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join, relative, resolve } from "node:path";
+import { build } from "esbuild";
+import { licencesOf } from "./licences.mjs";
+
+const OUT = resolve("dist/bundle");
+/** Plain JavaScript of many files, which no package outside the bundle has to share. */
+const LIBRARIES =
+  /^(diff|fast-xml-parser|jsonc-parser|kysely|markdown-it|picomatch|semver|smol-toml|unbash|undici|yaml)($|\/)/;
+const isOurs = (path) => !path.includes("/node_modules/") || path.startsWith(resolve("dist"));
+
+const ownFiles = {
+  name: "own-files",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^[^./]/ }, ({ path, importer }) =>
+      isOurs(importer) && !LIBRARIES.test(path) ? { external: true } : undefined,
+    );
+    // Assets and workers are found from where each module was compiled to.
+    onLoad({ filter: /\.js$/ }, ({ path }) => {
+      if (!isOurs(path)) return undefined;
+      const place = `new URL(${JSON.stringify(relative(OUT, path))}, import.meta.url).href`;
+      return { contents: readFileSync(path, "utf8").replaceAll("import.meta.url", place) };
+    });
+  },
+};
+
+rmSync(OUT, { recursive: true, force: true });
+const { metafile } = await build({
+  entryPoints: ["dist/cli/main.js"],
+  outdir: OUT,
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  mainFields: ["module", "main"],
+  metafile: true,
+  plugins: [ownFiles],
+  // Libraries in CommonJS require Node's own modules.
+  banner: {
+    js: 'import { createRequire as requireFor } from "node:module"; const require = requireFor(import.meta.url);',
+  },
+});
+chmodSync(join(OUT, "main.js"), 0o755);
+writeFileSync(join(OUT, "licences.txt"), licencesOf(metafile));
