@@ -2,30 +2,28 @@ import type { Settings } from "../config/settings.js";
 import { PullwrightError } from "../domain/errors.js";
 import type { RunRequest } from "../domain/run.js";
 import { clipMiddle, oneLine } from "../domain/text.js";
-import type { Ticket } from "../domain/ticket.js";
 import { visibleMarkdown } from "../domain/visible-markdown.js";
 import type { ForgePullRequest } from "../ports/forge.js";
 import type { PullRequestNote } from "../review/posting/desk.js";
 import { noteOn, openReviewed, type ReviewedRepository, settingsOn } from "./review-desk.js";
+import type { ReviewOrder } from "./review-start.js";
 import type { Services } from "./services.js";
 
 const NUMBER = /\/(?:pulls?|merge_requests|pullrequest)\/(\d{1,9})(?=[/.?#]|$)/gi;
 const LONGEST_DESCRIPTION = 20_000;
 
-export interface ReviewOrder {
-  readonly ticket: Ticket;
-  readonly request: RunRequest;
-}
-
 interface Wishes extends Pick<RunRequest, "requestedBy" | "model" | "budgetUsd"> {
   /** The result is to be posted, so it can go on from the last one that was. */
   readonly post?: boolean;
-  readonly again?: boolean;
+  /** These two overrule what the pull request and the settings would give. */
+  readonly untrusted?: boolean;
+  readonly allowExecution?: boolean;
+  readonly again: boolean;
 }
 
 /** What to review for a pull request's address in a browser. */
 export async function pullRequestOrder(services: Services, url: string, wishes: Wishes): Promise<ReviewOrder> {
-  const { post, again, ...rest } = wishes;
+  const { post, again, untrusted, allowExecution = false, ...rest } = wishes;
   const number = Number([...url.trim().matchAll(NUMBER)].at(-1)?.[1]);
   if (!number) {
     const cure = "Give one such as https://github.com/acme/shop/pull/7, or use --base and --head.";
@@ -43,7 +41,9 @@ export async function pullRequestOrder(services: Services, url: string, wishes: 
   }
   const since = post && !again ? sinceOf((await noteOn(services, place, number)).value, live) : undefined;
   const { ticket, request } = await orderOn(reviewed, live, await settingsOn(services, reviewed, live.base), since);
-  return { ticket, request: { ...request, ...rest } };
+  const { trust, execute } = untrusted ? ({ trust: "untrusted", execute: false } as const) : request.review;
+  const review = { ...request.review, trust, execute: execute || allowExecution };
+  return { ticket, again, request: { ...request, ...rest, review } };
 }
 
 /** Against another base, the same commits are another change. */
@@ -55,7 +55,7 @@ export async function orderOn(
   live: ForgePullRequest,
   settings: Settings,
   since: string | undefined,
-): Promise<ReviewOrder> {
+): Promise<Omit<ReviewOrder, "again">> {
   const { place, repo, forge, self } = reviewed;
   const { number, url, author } = live;
   // Some forges let anyone open a pull request with no fork, and a bot's branch may hold a stranger's code.

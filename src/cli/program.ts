@@ -28,6 +28,7 @@ export function createProgram(): Command {
   addRunsCommands(program.command("runs").description("list, inspect and steer runs"));
   addPolicyCommands(program.command("policy").description("see what the policy would decide"));
   addSuppressionsCommands(program.command("suppressions").description("see and undo what people have dismissed"));
+  addAuditCommands(program.command("audit").description("check and export the record of who asked for what"));
   addServeCommand(program);
   addSetupCommands(program);
   return program;
@@ -51,6 +52,7 @@ function addReviewCommand(program: Command): void {
     .option("--budget <usd>", "the most that the review may cost (default: 2)", amount)
     .option("--untrusted", "as for a fork: run none of its code, and share nothing with trusted work")
     .option("--allow-execution", "run an untrusted change's tests all the same, in the sandbox")
+    .option("--post", "also post the findings and a summary on the pull request")
     .option("--sarif <file>", "also write the findings to a file, as SARIF")
     .option("--again", "start anew, even if this change has a review")
     .action(async (url, _, command) =>
@@ -187,6 +189,23 @@ function addSuppressionsCommands(group: Command): void {
     .action(async (id, _, command) => (await suppressions()).undo(id, command.optsWithGlobals()));
 }
 
+function addAuditCommands(group: Command): void {
+  const audit = () => import("./commands/audit.js");
+  group
+    .command("check")
+    .description("see that no journal has been changed, cut or deleted")
+    .option("--head <hash>", "the head that an earlier check printed, which must still be in the chain", hash)
+    .action(async (_, command) => (await audit()).check(command.optsWithGlobals()));
+  group
+    .command("export")
+    .description("print every tool call, diff, approval and outside effect")
+    .addOption(new Option("--format <format>", "JSON Lines or CSV").choices(["jsonl", "csv"]).default("jsonl"))
+    .option("--run <id>", "only this run")
+    .option("--since <time>", "such as 2026-01-31, which is in UTC, or 2026-01-31T09:00:00+01:00", time)
+    .option("--until <time>", "not included", time)
+    .action(async (_, command) => (await audit()).exportRows(command.optsWithGlobals()));
+}
+
 function addPolicyCommands(group: Command): void {
   group
     .command("command")
@@ -222,7 +241,7 @@ function addSetupCommands(program: Command): void {
     .action(async (_, command) => (await setup()).runInit(command.optsWithGlobals()));
   program
     .command("clean")
-    .description("remove old workspaces, mirrors, environments and stored results; runs are kept")
+    .description("remove old workspaces, mirrors, environments and stored results, and runs past their retention")
     .option("--older-than <days>", "keep what was used more recently", wholeNumber, 14)
     .action(async (_, command) => (await setup()).runClean(command.optsWithGlobals()));
 }
@@ -255,4 +274,17 @@ function amount(text: string): number {
   if (!(usd > 0 && Number.isFinite(usd)))
     throw new InvalidArgumentError("Give a number of dollars above zero, such as 2.50.");
   return usd;
+}
+
+function hash(text: string): string {
+  if (!/^[0-9a-f]{64}$/i.test(text.trim())) throw new InvalidArgumentError("Give all 64 digits of the head.");
+  return text.trim().toLowerCase();
+}
+
+function time(text: string): number {
+  const [, day] = /^(\d{4}-\d\d-\d\d)(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d))?$/.exec(text) ?? [];
+  const at = Date.parse(text);
+  // Date.parse takes 30 February for a day in March.
+  if (day && !Number.isNaN(at) && new Date(day).toISOString().startsWith(day)) return at;
+  throw new InvalidArgumentError("Give a day such as 2026-01-31, or a time with its zone such as 2026-01-31T09:00:00Z.");
 }

@@ -10,7 +10,7 @@ import type { FileChange } from "../domain/change.js";
 import { withLatestBudget } from "../domain/given-budget.js";
 import { lazy } from "../domain/lazy.js";
 import { pinnedBase } from "../domain/pinned-base.js";
-import type { ReviewRequest } from "../domain/review.js";
+import type { ReviewBriefing, ReviewRequest } from "../domain/review.js";
 import type { Run } from "../domain/run.js";
 import { type Change, readChange } from "../policy/changes/change.js";
 import type { ResultCache } from "../ports/cache.js";
@@ -19,13 +19,13 @@ import type { ModelGateway } from "../ports/model.js";
 import type { HeldRun } from "../ports/workflow.js";
 import type { Project, ProjectNotice, Projects } from "../toolchains/project.js";
 import { pinnedTarget } from "./history.js";
-import type { ReviewOutlet } from "./outlet.js";
 
 /** What the composition root hands the review workflow. */
 export interface ReviewParts {
   readonly cache: ResultCache;
   openRepository(run: Run): Promise<Repository>;
-  outletFor(run: Run): Promise<ReviewOutlet | undefined>;
+  /** What came before on a pull request. Asked once: the answer is kept in the journal. */
+  brief(run: Run, settings: Settings): Promise<ReviewBriefing>;
   settingsFor(run: Run, tree: Tree): Promise<Settings>;
   projectsFor(settings: Settings, base: Tree): Promise<Projects>;
   modelsFor(settings: Settings): Promise<ModelGateway>;
@@ -58,7 +58,6 @@ export class ReviewContext {
     return opened;
   });
 
-  readonly outlet = lazy(() => this.parts.outletFor(this.held.run));
   readonly target = lazy(async () => (await this.repository()).tree(pinnedTarget(this.held.entries)));
 
   /** An author can choose an old merge base, so only the commands that must fit its files come from there. */

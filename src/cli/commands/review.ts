@@ -1,5 +1,7 @@
 import { writeFile } from "node:fs/promises";
+import { postReview } from "../../app/review-desk.js";
 import { localReviewOrder } from "../../app/review-local.js";
+import { pullRequestOrder } from "../../app/review-pull-request.js";
 import { startReview } from "../../app/review-start.js";
 import type { RunRecord } from "../../app/run-record.js";
 import { retryRun } from "../../app/steer-run.js";
@@ -19,27 +21,22 @@ export interface ReviewOptions extends DriveOptions {
   readonly allowExecution?: boolean;
   readonly sarif?: string;
   readonly again?: boolean;
+  readonly post?: boolean;
 }
 
 export function reviewChange(url: string | undefined, options: ReviewOptions): Promise<void> {
   const { repo = ".", base, head, model, budget: budgetUsd, untrusted, allowExecution, again = false } = options;
+  refuseMixedCall(url, options);
   return invoke(options, async (invocation) => {
     const { services, user: requestedBy } = invocation;
-    if (url !== undefined) throw new PullwrightError("usage", `No connected forge has the pull request ${url}.`);
     const trust = {
       trust: untrusted ? "untrusted" : "trusted",
       execute: !untrusted || allowExecution === true,
     } as const;
-    const order = await localReviewOrder(services, {
-      repo,
-      base,
-      head,
-      model,
-      budgetUsd,
-      requestedBy,
-      again,
-      ...trust,
-    });
+    const wishes = { model, budgetUsd, requestedBy, again };
+    const order = await (url === undefined
+      ? localReviewOrder(services, { ...wishes, ...trust, repo, base, head })
+      : pullRequestOrder(services, url, { ...wishes, untrusted, allowExecution, post: options.post }));
 
     const { run, created } = await startReview(services, order);
     const known =
@@ -49,8 +46,20 @@ export function reviewChange(url: string | undefined, options: ReviewOptions): P
       : `This change has review ${run.id}; ${known}.`;
     process.stderr.write(`${introduction}\n`);
     if (run.finalStatus === "blocked") await retryRun(services, run, requestedBy);
-    await report(await driveToRest(invocation, run, options), order.request.review.headCommit, options);
+    const record = await driveToRest(invocation, run, options);
+    if (options.post) process.stderr.write(`${printable(await postReview(services, run.id))} is up to date.\n`);
+    await report(record, order.request.review.headCommit, options);
   });
+}
+
+function refuseMixedCall(url: string | undefined, { repo, base, head, post }: ReviewOptions): void {
+  if (url === undefined && post) {
+    throw new PullwrightError("usage", "--post needs a pull request.", "Give its URL.");
+  }
+  if (url !== undefined && (repo ?? base ?? head) !== undefined) {
+    const cure = "Leave out --repo, --base and --head, or the URL.";
+    throw new PullwrightError("usage", "A pull request names its own repository, base and head.", cure);
+  }
 }
 
 async function report(record: RunRecord, head: string, options: ReviewOptions): Promise<void> {
@@ -61,7 +70,7 @@ async function report(record: RunRecord, head: string, options: ReviewOptions): 
   process.exitCode = review.status === "failed" ? 1 : 0;
 }
 
-/** A run that was cancelled, or could not post what it found, has failed too. */
+/** A run that was cancelled has failed too. */
 function outcomeOf({ review, finalStatus, reason, baseCommit }: RunRecord, head: string): Review {
   if (review && finalStatus === "ready_for_review") return review;
   const nothing = { findings: [], earlier: [], risks: [], proof: null, split: [], leftOut: [], notes: [] };

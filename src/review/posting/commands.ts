@@ -66,8 +66,9 @@ async function obey(desk: Desk, handover: Handover, said: Said, { verb, rest }: 
   const { note } = desk;
   if (verb === "review") return note.update({ again: true });
   if (verb === "override") {
-    const subjects = new Set([...(note.value.override?.subjects ?? []), ...obstaclesOn(desk)]);
-    return note.update({ override: { by, subjects: [...subjects] } });
+    const { latest } = note.value;
+    if (latest?.review.head !== desk.live.headCommit) return "The latest push has no review to override yet.";
+    return note.update({ override: { by, head: latest.review.head, subjects: obstaclesOn(desk) } });
   }
   const [, word = "", afterWord = ""] = /^(\w*)[\s:,.]*(.*)$/s.exec(rest) ?? [];
   const named = desk.findings.find(({ id }) => id === word.toLowerCase());

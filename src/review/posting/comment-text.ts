@@ -55,7 +55,9 @@ export function endedText({ finding, fixedIn, dismissal }: PostedFinding): strin
 function explanation(finding: Finding): string {
   const { problem, impact, howToCheck, expectation, test } = finding;
   return paragraphs(
-    `**What is wrong:** ${prose(problem)}`,
+    finding.evidence === "deterministic" && problem.includes("\n")
+      ? `**What is wrong:**\n\n${listing(problem, 3000)}`
+      : `**What is wrong:** ${prose(problem)}`,
     `**Why it matters:** ${prose(impact)}`,
     `**Where:** ${placeText(finding)}`,
     expectation && `**Expected by** ${sourceOf(expectation)}: ${prose(expectation.quote, 400)}`,

@@ -18,8 +18,8 @@ export interface PullRequestNote {
   readonly latest?: { readonly key: string; readonly review: Outline; readonly gates: boolean };
   /** The latest head whose review did not fail, and the branch that it was to go into. */
   readonly reviewed?: { readonly head: string; readonly base: string };
-  /** The findings, and the heads with a failed review, that a person has let through. */
-  readonly override?: { readonly by: string; readonly subjects: readonly string[] };
+  /** What a person has let through, for one head only. */
+  readonly override?: { readonly by: string; readonly head: string; readonly subjects: readonly string[] };
   readonly statusKey?: string;
   /** The comments that have had their effect. */
   readonly heard?: readonly string[];

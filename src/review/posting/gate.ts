@@ -15,7 +15,8 @@ export function gateOf(desk: Desk): ProofStatus | undefined {
   const { latest, override } = desk.note.value;
   if (!latest?.gates) return undefined;
   const obstacles = obstaclesOn(desk);
-  const standing = obstacles.filter((subject) => !override?.subjects.includes(subject));
+  const waved = override?.head === latest.review.head ? override.subjects : [];
+  const standing = obstacles.filter((subject) => !waved.includes(subject));
   const { url } = desk.live;
   if (standing.length === 0) {
     const description =

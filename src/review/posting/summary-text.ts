@@ -16,7 +16,7 @@ export type Outline = Omit<Review, "findings" | "earlier">;
 export function summaryText(review: Outline, findings: readonly PostedFinding[], gate?: string): string {
   const gravity = ({ finding }: PostedFinding): number => SEVERITIES.indexOf(finding.severity);
   const sorted = findings.toSorted((a, b) => gravity(a) - gravity(b) || a.id.localeCompare(b.id));
-  const open = sorted.filter(({ fate }) => fate !== "addressed" && fate !== "dismissed");
+  const open = sorted.filter(({ fate }) => !["addressed", "dismissed", "restored"].includes(fate));
   const ended = sorted.filter((each) => !open.includes(each));
   const outside = open.filter(({ shownIn }) => shownIn === "summary");
   const { proof, risks, split, notes } = review;

@@ -6,7 +6,7 @@ import type { ReviewContext } from "../context.js";
 import { enter } from "../history.js";
 
 /** One step each: pins the commits, asks what came before, and chooses what to read. */
-export async function admit(context: ReviewContext, signal: AbortSignal): Promise<JournalEvent[]> {
+export async function admit(context: ReviewContext): Promise<JournalEvent[]> {
   const { held } = context;
   const repository = await context.repository();
   if (!lastEntry(held.entries, "base_pinned")) {
@@ -16,9 +16,8 @@ export async function admit(context: ReviewContext, signal: AbortSignal): Promis
       { type: "base_pinned", workspace: workspaceAt(held.run, { ref: target.ref, commit: base }) },
     ];
   }
-  const outlet = await context.outlet();
-  if (outlet && !lastEntry(held.entries, "review_briefed")) {
-    const briefing = await outlet.brief({ held, repository, settings: await context.settings(), signal });
+  if (context.request.pullRequest && !lastEntry(held.entries, "review_briefed")) {
+    const briefing = await context.parts.brief(held.run, await context.settings());
     return [{ type: "review_briefed", briefing }];
   }
   // A retry may come with another model or budget, and so with room for other files.

@@ -8,8 +8,8 @@ export function blocked(cause: string, reason: string): JournalEvent {
   return { type: "run_ended", finalStatus: "blocked", reason, handBack: { cause, tried: [], questions: [] } };
 }
 
-export async function publish(context: ReviewContext, signal: AbortSignal): Promise<JournalEvent[]> {
-  const { held } = context;
+/** Ends the run. Whoever asked for the review shows it, or posts it on its pull request. */
+export async function publish({ held }: ReviewContext): Promise<JournalEvent[]> {
   const completed = lastEntry(held.entries, "review_completed");
   if (!completed) throw new Error("There is no review to publish.");
   const { review, failure = "review" } = completed;
@@ -17,12 +17,7 @@ export async function publish(context: ReviewContext, signal: AbortSignal): Prom
     review.status === "failed"
       ? blocked(failure, review.summary)
       : { type: "run_ended", finalStatus: "ready_for_review", reason: reasonOf(review) };
-
-  const outlet = await context.outlet();
-  // Without a base there are no settings to post by.
-  if (!outlet || review.base === "") return [ending];
-  const [repository, settings] = [await context.repository(), await context.settings()];
-  return [...(await outlet.publish({ held, repository, settings, signal }, review)), ending];
+  return [ending];
 }
 
 const reasonOf = ({ status, summary, findings }: Review): string =>
