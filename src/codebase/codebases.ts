@@ -13,7 +13,6 @@ export function createCodebases({ folder }: { readonly folder: string }): Codeba
   const words = new LexicalIndex(join(folder, "index"));
   const histories = new Histories(join(folder, "history"));
   const parsers = new Parsers();
-  const parsedAhead = new Set<string>();
   const stores = new Map<string, SymbolStore>();
 
   function symbolStoreOf(repositoryId: string): SymbolStore {
@@ -29,14 +28,10 @@ export function createCodebases({ folder }: { readonly folder: string }): Codeba
       const store = symbolStoreOf(repository.id);
       if (spec.symbols === "now") {
         const report = (done: number, total: number) => onProgress?.({ phase: "symbols", done, total });
-        await store.parseAll(files, { signal, onProgress: report });
+        await store.parseAll(files, spec, { signal, onProgress: report });
       }
       // Whatever it leaves undone is parsed when asked about.
-      const tree = `${repository.id} ${commit}`;
-      if (spec.symbols === "background" && !parsedAhead.has(tree)) {
-        parsedAhead.add(tree);
-        store.parseAll(files, { signal }).catch(() => parsedAhead.delete(tree));
-      }
+      if (spec.symbols === "background") store.parseAll(files, spec, { signal }).catch(() => {});
       return codebaseOf(files, store.symbolsOf(files), histories.of(repository, commit));
     },
     async clean(unusedForMs) {

@@ -1,5 +1,6 @@
 import { decodeText } from "../../domain/text.js";
 import type { Codebase } from "../codebase.js";
+import type { History } from "../history/history.js";
 import { termsOf } from "../index/terms.js";
 import { moduleNameOf } from "../symbols/dependants.js";
 import { closeness, namesake } from "./test-names.js";
@@ -7,6 +8,7 @@ import { closeness, namesake } from "./test-names.js";
 const WEIGHT = { name: 2, imports: 1, words: 1.5, history: 1.5, closeness: 1 };
 /** How many tests, the best by the other signs, have their imports read. */
 const MOST_PARSED = 80;
+const LARGEST_COMMIT = 20;
 const MOST_NAMES = 300;
 /** A definition that the change touches says this much more than the file's others. */
 const EDITED = 5;
@@ -30,9 +32,9 @@ export async function scoreTests(subject: Subject, tests: ReadonlySet<string>) {
   const accept = (candidate: string) => tests.has(candidate);
   const users = codebase.files.rank(await termsFor(subject), { limit: MOST_PARSED, accept });
   for (const { path: test, score } of users) add(test, WEIGHT.words * (score / (users[0]?.score ?? 1)) ** 2);
-  const partners = (await codebase.history.changedWith(path, 200)).filter((partner) => accept(partner.path));
-  for (const { path: test, share } of partners)
-    add(test, WEIGHT.history * Math.sqrt(share / (partners[0]?.share ?? 1)));
+  const partners = await changedWith(codebase.history, path, tests);
+  const most = Math.max(1, ...partners.values());
+  for (const [test, weight] of partners) add(test, WEIGHT.history * Math.sqrt(weight / most));
   for (const test of scores.keys()) add(test, WEIGHT.closeness * near(test));
 
   const best = [...scores].sort(([, a], [, b]) => b - a).slice(0, MOST_PARSED);
@@ -40,6 +42,19 @@ export async function scoreTests(subject: Subject, tests: ReadonlySet<string>) {
   const importers = best.flatMap(([test], index) => (imports[index]?.includes(path) ? test : []));
   for (const test of importers) add(test, WEIGHT.imports);
   return { scores, importers };
+}
+
+/** A commit's vote is shared among its tests. The oldest commit and large ones say nothing of what belongs together. */
+async function changedWith(history: History, path: string, tests: ReadonlySet<string>): Promise<Map<string, number>> {
+  const oldest = (await history.commits()).at(-1)?.id;
+  const votes = new Map<string, number>();
+  for (const { id, paths } of await history.touching(path)) {
+    if (id === oldest || paths.length > LARGEST_COMMIT) continue;
+    const changed = paths.filter((other) => tests.has(other));
+    const vote = 1 / changed.length / Math.sqrt(Math.max(1, paths.length - changed.length));
+    for (const test of changed) votes.set(test, (votes.get(test) ?? 0) + vote);
+  }
+  return votes;
 }
 
 /** The file's name and the names that it defines. A name's parts count for little. */

@@ -2,6 +2,8 @@ import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import { setImmediate as pause } from "node:timers/promises";
 import type { Worker } from "node:worker_threads";
+import { isErrorOfKind } from "../../domain/errors.js";
+import type { Repository } from "../../ports/git.js";
 import type { LexicalView } from "../index/lexical-view.js";
 import { startWorker } from "../index/start-worker.js";
 import type { FactCache, FactKey } from "./fact-cache.js";
@@ -19,6 +21,12 @@ export interface BulkOptions {
   onProgress?(done: number, total: number): void;
 }
 
+/** Where a view's files come from. */
+export interface Origin {
+  readonly repository: Pick<Repository, "changedFiles">;
+  readonly commit: string;
+}
+
 export interface UnparsedFile extends FactKey {
   readonly path: string;
 }
@@ -29,11 +37,30 @@ export function factKeyOf(files: LexicalView, path: string): FactKey | undefined
   return language && file && file.length > 0 && file.length < MOST_TERMS ? { blob: file.blob, language } : undefined;
 }
 
+/** The paths that may be unparsed: those that differ from the last complete commit, or else all. */
+export async function pathsToCheck(files: LexicalView, { repository, commit }: Origin, complete: string | undefined) {
+  if (complete === undefined) return files.paths();
+  const paths: string[] = [];
+  try {
+    const batches = complete === commit ? [] : repository.changedFiles(complete, commit);
+    for await (const batch of batches) for (const { path } of batch) paths.push(path);
+    return paths;
+  } catch (error) {
+    if (!isErrorOfKind(error, "git")) throw error;
+    return files.paths();
+  }
+}
+
 /** One path for each content that the cache lacks. */
-export async function unparsedFiles(files: LexicalView, cache: FactCache, signal: AbortSignal) {
+export async function unparsedFiles(
+  files: LexicalView,
+  paths: Iterable<string>,
+  cache: FactCache,
+  signal: AbortSignal,
+) {
   const missing = new Map<string, UnparsedFile>();
   let seen = 0;
-  for (const path of files.paths()) {
+  for (const path of paths) {
     const key = factKeyOf(files, path);
     if (key && !cache.has(key)) missing.set(key.blob + key.language, { ...key, path });
     if (++seen % 2000 === 0) await pause(undefined, { signal });

@@ -1,5 +1,7 @@
+import { isWithin } from "../../toolchains/folders.js";
 import { collect, filesHolding } from "./candidates.js";
 import { importsOf } from "./imports/imports.js";
+import { cratesOf } from "./imports/rust.js";
 import { packagesOf } from "./imports/script-manifests.js";
 import { languageOf } from "./languages/languages.js";
 import { folderOf, nameOf, nearestFirst } from "./layout.js";
@@ -16,14 +18,22 @@ export function moduleNameOf(path: string): string {
   return nameOf(folderOf(path).replace(/\/src$/, ""));
 }
 
+/** What else an importer may write to reach the file. */
+async function packageNamesOf(tree: ParsedTree, path: string): Promise<string[]> {
+  const family = languageOf(path)?.family;
+  if (family === "go") return [nameOf(folderOf(path))];
+  if (family === "rust") {
+    const names = [...(await cratesOf(tree))].flatMap(([name, root]) => (root === path ? name : []));
+    return names.length > 0 ? [...names, "crate"] : [];
+  }
+  const packages = family === "script" ? await packagesOf(tree) : [];
+  return [packages.findLast(({ folder }) => isWithin(folder, path))?.name ?? ""];
+}
+
 /** The index names the files that hold this one's name or the names that it defines. Their imports decide. */
 export async function dependantsOf(tree: ParsedTree, path: string, limit: number): Promise<Capped<string>> {
   const family = languageOf(path)?.family;
   const stem = moduleNameOf(path);
-  const own =
-    family === "script"
-      ? (await packagesOf(tree)).findLast(({ folder }) => folder === "." || path.startsWith(`${folder}/`))
-      : undefined;
   const { definitions } = await tree.facts(path);
   // An include names its file, so what that defines adds nothing.
   const exported = family === "c" ? [] : definitions.filter(({ container }) => !container).map(({ name }) => name);
@@ -35,7 +45,7 @@ export async function dependantsOf(tree: ParsedTree, path: string, limit: number
   const holders = (text: string) => filesHolding(tree.files, text).map((posting) => posting.path);
   add(holders(family === "c" ? `include ${stem}` : stem), 4);
   for (const name of [...new Set(exported)].slice(0, MOST_NAMES)) add(holders(name), 1);
-  add(holders(own?.name ?? ""), 1);
+  for (const name of await packageNamesOf(tree, path)) add(holders(name), 1);
   add(tree.layout.inFolder(folderOf(path)), 1);
 
   const kin = [...weights.keys()].filter((other) => {

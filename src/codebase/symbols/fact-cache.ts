@@ -24,7 +24,8 @@ function connect(path: string) {
       pragma auto_vacuum = incremental;
       pragma journal_mode = wal;
       pragma synchronous = normal;
-      create table if not exists facts (blob blob not null, language text not null, packed blob not null, unique (blob, language))`);
+      create table if not exists facts (blob blob not null, language text not null, packed blob not null, unique (blob, language));
+      create table if not exists complete (id integer primary key, revision text not null)`);
     const where = "from facts where blob = unhex(?) and language = ?";
     return {
       database,
@@ -63,11 +64,20 @@ export class FactCache {
     );
   }
 
+  /** The last commit of which every file was stored. */
+  completeCommit(): string | undefined {
+    return this.#use(({ database }) => database.prepare<[], string>("select revision from complete").pluck().get());
+  }
+
+  markComplete(commit: string): void {
+    this.#use(({ database }) => database.prepare("insert or replace into complete values (1, ?)").run(commit));
+  }
+
   /** Drops the facts of all other blobs, and the files of other releases. */
   retain(isNeeded: (blob: string) => boolean): void {
     this.#use(({ database }) => {
       database.function("is_needed", (blob) => Number(isNeeded(String(blob))));
-      database.exec("delete from facts where not is_needed(lower(hex(blob)))");
+      database.exec("delete from complete; delete from facts where not is_needed(lower(hex(blob)))");
       database.exec("pragma incremental_vacuum; pragma wal_checkpoint(truncate)");
       for (const name of readdirSync(this.folder)) {
         if (/^symbols-\d+\.db/.test(name) && !name.startsWith(FILE)) rmSync(join(this.folder, name), { force: true });

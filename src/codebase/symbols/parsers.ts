@@ -51,10 +51,13 @@ export class Parsers {
     if (!text) return NO_FACTS;
     if (given.family === "sql") return { ...NO_FACTS, definitions: sqlDefinitions(text) };
     const language = dialectOf(given, text);
-    const facts = await this.#read(language, language.hollow?.(text) ?? text, (root, { query }) =>
+    const hollow = language.hollow?.(text) ?? text;
+    const { rest, definitions } = language.skim?.(hollow) ?? { rest: hollow, definitions: [] };
+    const parsed = await this.#read(language, rest, (root, { query }) =>
       factsFrom(query(language.outline).matches(root), language, text),
     );
-    return facts ?? NO_FACTS;
+    const facts = parsed ?? NO_FACTS;
+    return { ...facts, definitions: [...facts.definitions, ...definitions].sort((a, b) => a.line - b.line) };
   }
 
   async calls(given: Language, text: string): Promise<Call[]> {

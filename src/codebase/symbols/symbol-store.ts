@@ -1,6 +1,14 @@
 import { Turns } from "../../domain/turns.js";
 import type { LexicalView } from "../index/lexical-view.js";
-import { type BulkOptions, factKeyOf, parseOnThreads, unparsedFiles } from "./bulk-parse.js";
+import {
+  type BulkOptions,
+  factKeyOf,
+  type Origin,
+  parseOnThreads,
+  pathsToCheck,
+  type UnparsedFile,
+  unparsedFiles,
+} from "./bulk-parse.js";
 import { FactCache, type PackedFacts } from "./fact-cache.js";
 import { type Facts, NO_FACTS, packFacts, unpackFacts } from "./facts.js";
 import { languageOf } from "./languages/languages.js";
@@ -57,20 +65,26 @@ export class SymbolStore implements FactSource {
   }
 
   /** Parses whatever has not been. It rejects once `signal` aborts or the store is closed. */
-  parseAll(files: LexicalView, { signal: given, onProgress }: BulkOptions = {}): Promise<void> {
+  parseAll(files: LexicalView, origin: Origin, { signal: given, onProgress }: BulkOptions = {}): Promise<void> {
     const signal = AbortSignal.any([this.#closing.signal, ...(given ? [given] : [])]);
     return this.#builds.take(async () => {
       signal.throwIfAborted();
       this.#write();
-      const missing = await unparsedFiles(files, this.#cache, signal);
-      if (missing.length >= WORTH_A_THREAD) return parseOnThreads(missing, files, this.#cache, { signal, onProgress });
-      for (const [index, { path }] of missing.entries()) {
-        signal.throwIfAborted();
-        await this.parse(files, path);
-        onProgress?.(index + 1, missing.length);
-      }
-      this.#write();
+      const complete = this.#cache.completeCommit();
+      const missing = await unparsedFiles(files, await pathsToCheck(files, origin, complete), this.#cache, signal);
+      if (missing.length >= WORTH_A_THREAD) await parseOnThreads(missing, files, this.#cache, { signal, onProgress });
+      else await this.#parseHere(missing, files, { signal, onProgress });
+      if (complete !== origin.commit) this.#cache.markComplete(origin.commit);
     });
+  }
+
+  async #parseHere(missing: readonly UnparsedFile[], files: LexicalView, { signal, onProgress }: BulkOptions) {
+    for (const [index, { path }] of missing.entries()) {
+      signal?.throwIfAborted();
+      await this.parse(files, path);
+      onProgress?.(index + 1, missing.length);
+    }
+    this.#write();
   }
 
   async retain(isNeeded: (blob: string) => boolean): Promise<void> {

@@ -130,13 +130,13 @@ mod tests { fn works() { assert_eq!(c(1), 1); } }`,
   },
   "cart.c": {
     text: `#include <shop/money.h>
-#define LIMIT 3
+#define LIMIT "/*" /* #define NOT 1 */
 #define twice(x) (2 * (x))
 typedef struct cart { int n; } cart_t;
 static const struct ops cart_ops = {
 	.total = total,
 };
-static struct cart **find(int id)
+static struct cart ** __init find(int __user *id)
 {
 	for_each_cart(cart) {
 		cart->close(lookup(id));

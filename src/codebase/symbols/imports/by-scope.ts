@@ -47,9 +47,13 @@ export const goImports: ScopeResolver = async (tree, importer, { imports }) => {
   const qualified = new Set(text.match(/(?<=\w\.)\p{Lu}[\p{L}\p{N}_]*/gu));
   const modules = await goModules(tree);
   const isTest = (path: string) => path.endsWith("_test.go");
+  const filesIn = (folder: string, withTests: boolean) =>
+    tree.layout
+      .inFolder(folder)
+      .filter((path) => path.endsWith(".go") && (withTests || !isTest(path)))
+      .slice(0, MOST_IN_A_PACKAGE);
   const defining = async (folder: string, names: ReadonlySet<string>, withTests: boolean) => {
-    const files = tree.layout.inFolder(folder).filter((path) => path.endsWith(".go") && (withTests || !isTest(path)));
-    const found = files.slice(0, MOST_IN_A_PACKAGE).map(async (path) => {
+    const found = filesIn(folder, withTests).map(async (path) => {
       const { definitions } = await tree.facts(path);
       return definitions.some(({ name, container }) => !container && names.has(name)) ? [path] : [];
     });
@@ -60,10 +64,11 @@ export const goImports: ScopeResolver = async (tree, importer, { imports }) => {
   const found = await defining(folderOf(importer), own, isTest(importer));
   for (const { source } of imports) {
     const module = modules.find(({ name }) => `${source}/`.startsWith(`${name}/`));
-    if (module)
-      found.push(
-        ...(await defining(posix.join(module.folder, `.${source.slice(module.name.length)}`), qualified, false)),
-      );
+    if (!module) continue;
+    const folder = posix.join(module.folder, `.${source.slice(module.name.length)}`);
+    const used = await defining(folder, qualified, false);
+    // A package whose names go unused is imported for what its files do when they load.
+    found.push(...(used.length > 0 ? used : filesIn(folder, false)));
   }
   return found;
 };

@@ -24,7 +24,7 @@ async function start(tree: ParsedTree, importer: string, name: string): Promise<
   return tree.first(foldersUpFrom(folderOf(importer)).flatMap((folder) => [`${folder}/lib.rs`, `${folder}/main.rs`]));
 }
 
-function cratesOf(tree: ParsedTree): Promise<Map<string, string | undefined>> {
+export function cratesOf(tree: ParsedTree): Promise<Map<string, string | undefined>> {
   return tree.remember("crates", async () => {
     const crates = tree.layout.named("Cargo.toml").map(async (path) => {
       const name = /^\[package\][^[]*?^name\s*=\s*["']([\w-]+)/m.exec(await tree.text(path))?.[1] ?? "";

@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isWithin } from "../../../toolchains/folders.js";
 import { folderOf, nameOf } from "../layout.js";
 import type { ParsedTree } from "../parsed-tree.js";
 import type { Resolver } from "./resolver.js";
@@ -33,7 +34,7 @@ function plainFile(tree: ParsedTree, place: string): string | undefined {
 async function fileAt(tree: ParsedTree, place: string): Promise<string | undefined> {
   const found = plainFile(tree, place);
   if (found) return found;
-  const own = (await packagesOf(tree)).findLast(({ folder }) => folder === "." || `${place}/`.startsWith(`${folder}/`));
+  const own = (await packagesOf(tree)).findLast(({ folder }) => isWithin(folder, place));
   if (!own) return undefined;
   const inside = posix.relative(`/${own.folder}`, `/${place}`);
   return inside === "" ? entryOf(tree, own, ".") : sourceOf(tree, own, inside);

@@ -1,3 +1,4 @@
+import type { Definition } from "../symbols.js";
 import type { Language } from "./language.js";
 
 /** A function's declarator lies under one more for each `*` of its result. */
@@ -14,12 +15,21 @@ const COMMON = `
 (enumerator name: (_) @name) @constant
 (type_definition declarator: [(type_identifier) @name (pointer_declarator declarator: (type_identifier) @name)]) @type
 (type_definition declarator: (function_declarator declarator: (parenthesized_declarator (_ declarator: (type_identifier) @name)))) @type
-(preproc_function_def name: (_) @name) @function
-(preproc_def name: (_) @name value: (_)) @constant
 (translation_unit (declaration declarator: (init_declarator declarator: ${VARIABLE})) @constant)
 (preproc_include path: (_) @import)
 `;
 const CALLS = "(call_expression function: [(identifier) @call (field_expression field: (field_identifier) @call)])";
+
+const COMMENT = String.raw`/\*[^]*?(?:\*/|(?![^]))`;
+const STRING = String.raw`"(?:[^"\\\n]|\\.){0,500}"|'\\?"'`;
+const MACRO_OR_COMMENT = new RegExp(
+  String.raw`^[ \t]*#[ \t]*define[ \t]+(\w{1,200})((?:[^\n\\/"]+|\\[^]|${COMMENT}|${STRING}|[/"]){0,5000})|${COMMENT}|//.*|${STRING}`,
+  "gm",
+);
+
+/** A macro such as `__init` or `__user` beside a type, which the grammar would take for the declared name. */
+const ANNOTATION =
+  /\b__[a-z_]{1,40}(?<!_t)(?=\s{1,4}\**[a-z_A-Z]\w{0,200} ?[(,)=;[])(?<!(?:struct|enum|union|^|[(,;{])\s{0,4}__[a-z_]{1,40})/gm;
 
 const readImports: Language["readImports"] = (paths) =>
   paths.flatMap((path) => (/^["<]/.test(path) ? [{ source: path.slice(1, -1), names: [] }] : []));
@@ -44,9 +54,27 @@ function hollow(text: string): string {
   return kept.join("") + text.slice(from);
 }
 
+/** Half of all definitions are macros, which the parser reads slowly and often wrongly. Comments go with them. */
+function skim(text: string) {
+  const definitions: Definition[] = [];
+  let [line, counted] = [1, 0];
+  const rest = text.replace(MACRO_OR_COMMENT, (match: string, name?: string, body = "", offset = 0) => {
+    if (match.startsWith('"') || match.startsWith("'")) return match;
+    line += countLines(text, counted, offset);
+    counted = offset;
+    const lines = countLines(match, 0, match.length);
+    // A name without a value is an include guard or a switch.
+    if (name && body.trim() !== "") {
+      definitions.push({ name, kind: body.startsWith("(") ? "function" : "constant", line, endLine: line + lines });
+    }
+    return lines === 0 ? " " : "\n".repeat(lines);
+  });
+  return { rest: rest.replace(ANNOTATION, ""), definitions };
+}
+
 function countLines(text: string, start: number, end: number): number {
   let count = 0;
-  for (let at = text.indexOf("\n", start); at < end; at = text.indexOf("\n", at + 1)) count++;
+  for (let at = text.indexOf("\n", start); at >= 0 && at < end; at = text.indexOf("\n", at + 1)) count++;
   return count;
 }
 
@@ -57,6 +85,7 @@ export const C: Language = {
   calls: CALLS,
   readImports,
   hollow,
+  skim,
 };
 
 const MEMBER = "[(identifier) (field_identifier) (destructor_name) (operator_name) (qualified_identifier)] @name";

@@ -1,5 +1,6 @@
 import type { Import } from "../facts.js";
 import { escapePattern } from "../patterns.js";
+import type { Definition } from "../symbols.js";
 
 /** Languages of one family call and import each other. */
 export type Family = "script" | "python" | "java" | "go" | "rust" | "c" | "csharp" | "ruby" | "terraform" | "sql";
@@ -19,6 +20,8 @@ export interface Language {
   readImports(statements: readonly string[], text: string): Import[];
   /** The text with the same lines, less what holds no definition. */
   hollow?(text: string): string;
+  /** Takes out of the hollow text the definitions that need no parser. */
+  skim?(text: string): { readonly rest: string; readonly definitions: readonly Definition[] };
   /** A pattern that every file matches which defines the escaped `name`. It saves parsing the others. */
   mayDefine?(name: string): string;
 }
