@@ -1,55 +1,17 @@
-import { execFileSync, spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { spawnSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { z } from "zod";
 import type { Proof } from "../src/domain/proof.js";
 import type { Figure } from "./figure.js";
+import { git, readTasks, scratchClone, type Task } from "./tasks.js";
 
 const CLI = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
 /** Kept between runs, so that environments are installed once. */
 const HOME = join(tmpdir(), "pullwright-fixes");
 const SCRATCH = join(HOME, "fixes");
 const USAGE = "Usage: npm run bench -- fixes TASKS.jsonl FOLDER_OF_REPOSITORIES [ID...] [--impacted]";
-
-const commit = z.string().regex(/^[0-9a-f]{40}$/);
-const task = z.object({
-  id: z.string().regex(/^\w[\w.-]*$/),
-  repo: z.string().regex(/^\w[\w.-]*\/\w[\w.-]*$/),
-  base_commit: commit,
-  fix_commit: commit,
-  files: z.array(z.string()).min(1),
-  fail_to_pass: z.array(z.string()),
-});
-type Task = z.infer<typeof task>;
-
-function readTasks(file: string, ids: readonly string[]): Task[] {
-  const lines = readFileSync(file, "utf8").split("\n");
-  const tasks = lines.filter((line) => line.trim()).map((line) => task.parse(JSON.parse(line)));
-  if (ids.length === 0) return tasks;
-  return ids.map((id) => {
-    const found = tasks.find((row) => row.id === id);
-    if (!found) throw new Error(`${file} has no row ${id}.`);
-    return found;
-  });
-}
-
-function git(folder: string, args: readonly string[], input?: string): string {
-  const identity = ["-c", "user.name=Benchmark", "-c", "user.email=benchmark@example.com"];
-  return execFileSync("git", ["-C", folder, ...identity, ...args], { input, encoding: "utf8" }).trim();
-}
-
-/** Borrows the objects of the given repository, which is never written to. */
-function scratchClone(repositories: string, { repo }: Task): string {
-  const name = repo.replace("/", "+");
-  const clone = join(SCRATCH, name);
-  if (existsSync(clone)) return clone;
-  const source = [join(name, "repo"), name, repo].map((path) => resolve(repositories, path)).find(existsSync);
-  if (!source) throw new Error(`${repositories} holds neither ${name} nor ${repo}.`);
-  git(SCRATCH, ["clone", "--quiet", "--bare", "--shared", source, clone]);
-  return clone;
-}
 
 /** The fix with its tests, and base's version of its source. */
 function withSourceReverted(clone: string, { id, base_commit, fix_commit, files }: Task): string {
@@ -77,7 +39,7 @@ function verify(clone: string, base: string, head: string, name: string, flags: 
 }
 
 function measure(repositories: string, row: Task, flags: readonly string[]) {
-  const clone = scratchClone(repositories, row);
+  const clone = scratchClone(repositories, row, SCRATCH);
   if (git(clone, ["merge-base", row.base_commit, row.fix_commit]) !== row.base_commit) {
     throw new Error(`The fix of ${row.id} does not descend from its base.`);
   }

@@ -1,7 +1,10 @@
+import type { Verification } from "./command.js";
 import type { Finding, LeftOut, Recheck, Review, ReviewBriefing } from "./review.js";
 
 /** A suspicion that is yet to be verified. */
 export type Candidate = Omit<Finding, "advisory" | "evidence" | "expectation" | "test" | "suggestion">;
+
+export type TrialTree = "base" | "head" | "head_with_fix";
 
 /** The part of a journal that the review workflow writes. */
 export type ReviewEvent =
@@ -40,6 +43,8 @@ export type ReviewEvent =
       readonly outcome: "refuted" | "intended" | "unverified";
       readonly reason: string;
     }
+  /** The harness ran tests for a finding, outside the proof. */
+  | { readonly type: "trial_ran"; readonly tree: TrialTree; readonly run: Verification; readonly durationMs: number }
   /** A verifier's test did not reproduce its candidate. It `refutes` it if it ran and told against it. */
   | {
       readonly type: "reproduction_failed";

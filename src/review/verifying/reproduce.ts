@@ -9,7 +9,7 @@ import { readChange } from "../../proof/change.js";
 import { describeTestRun } from "../../proof/diagnostics.js";
 import { hollowTestFinder } from "../../proof/reading/hollow-tests.js";
 import type { ReviewContext } from "../context.js";
-import { allPass, asChange, casesOf, inFreshTree, overlaid, type TestFile } from "./trial-run.js";
+import { allPass, casesOf, inFreshTree, runTrial, type TestFile } from "./trial-run.js";
 
 /** `refuted`: the test ran, and tells against the candidate. `unusable`: it tells nothing either way. */
 export type Reproduction =
@@ -47,11 +47,9 @@ async function whyMisplaced(context: ReviewContext, path: string): Promise<strin
 
 async function compare(context: ReviewContext, test: TestFile, signal: AbortSignal): Promise<Reproduction> {
   const { path } = test;
-  context.held.announce(`Running ${path} on head`);
-  const changes = overlaid(...(await context.headChanges()), asChange(test));
-  const [head, again] = await inFreshTree(context, { changes, path, signal }, async (run) => {
-    const first = await run([path]);
-    return [first, failedIn(casesOf(first, test)).length > 0 ? await run([path]) : first] as const;
+  const [head, again] = await inFreshTree(context, { test, tree: "head", signal }, async (run) => {
+    const first = await run();
+    return [first, failedIn(casesOf(first, test)).length > 0 ? await run() : first] as const;
   });
   const cases = casesOf(head, test);
   if (cases.length === 0 || head.stoppedBy) {
@@ -74,8 +72,7 @@ async function compare(context: ReviewContext, test: TestFile, signal: AbortSign
     return unusable(`It ${why}, which shows nothing of behaviour.\n${describeTestRun(head)}`);
   }
 
-  context.held.announce(`Running ${path} on base`);
-  const base = await inFreshTree(context, { changes: [asChange(test)], path, signal }, (run) => run([path]));
+  const base = await runTrial(context, { test, tree: "base", signal });
   const regressed = failures.filter(({ id }) => allPass(casesOf(base, test), [id]));
   if (regressed.length > 0) return reproduced(test, head, regressed, "passed");
   if (!(await lacksTheCode(context, base, test))) {

@@ -5,7 +5,7 @@ import { isErrorOfKind } from "../../domain/errors.js";
 import type { ReproducingTest, Suggestion } from "../../domain/review.js";
 import { hasAny, ranToItsEnd, regressions } from "../../proof/compare-runs.js";
 import type { ReviewContext } from "../context.js";
-import { allPass, asChange, casesOf, inFreshTree, overlaid } from "./trial-run.js";
+import { allPass, casesOf, runTrial } from "./trial-run.js";
 
 const NEAREST_TEST_FILES = 8;
 
@@ -46,14 +46,10 @@ async function fixHolds(context: ReviewContext, fixed: FileChange, test: Reprodu
   const project = await context.project();
   const { path } = test;
   const near = (await context.testsNear([fixed.path]))
-    .filter((file) => project.moduleOf(file) === project.moduleOf(path))
+    .filter((file) => file !== path && project.moduleOf(file) === project.moduleOf(path))
     .slice(0, NEAREST_TEST_FILES);
-  const onHead = overlaid(...(await context.headChanges()), asChange(test));
-  const runOn = (changes: readonly FileChange[]) =>
-    inFreshTree(context, { changes, path, signal }, (run) => run([path, ...near]));
-
-  context.held.announce(`Running ${path} and the tests near it with the suggested fix`);
-  const withFix = await runOn(overlaid(...onHead, fixed));
+  const trial = { test, others: near, signal };
+  const withFix = await runTrial(context, { ...trial, tree: "head_with_fix", fix: fixed });
   if (!ranToItsEnd(withFix) || !allPass(casesOf(withFix, test), test.failing)) return false;
-  return withFix.exitCode === 0 || !hasAny(regressions(await runOn(onHead), withFix));
+  return withFix.exitCode === 0 || !hasAny(regressions(await runTrial(context, { ...trial, tree: "head" }), withFix));
 }

@@ -1,6 +1,8 @@
 import type { FileChange } from "../../domain/change.js";
 import { isErrorOfKind } from "../../domain/errors.js";
+import type { TrialTree } from "../../domain/review-events.js";
 import type { TestCase, TestRun } from "../../domain/test-run.js";
+import { summariseTestRun } from "../../proof/diagnostics.js";
 import type { ReviewContext } from "../context.js";
 
 const TIMEOUT_SECONDS = 300;
@@ -10,38 +12,49 @@ export interface TestFile {
   readonly content: string;
 }
 
-export const asChange = ({ path, content }: TestFile): FileChange => ({
-  path,
-  mode: "100644",
-  content: Buffer.from(content),
-});
+interface Trial {
+  readonly test: TestFile;
+  readonly tree: TrialTree;
+  /** On top of head. */
+  readonly fix?: FileChange;
+  /** Test files to run with it. */
+  readonly others?: readonly string[];
+  readonly signal: AbortSignal;
+}
 
-/** Later changes of a path replace earlier ones. */
-export const overlaid = (...changes: readonly FileChange[]): FileChange[] => [
-  ...new Map(changes.map((change) => [change.path, change])).values(),
-];
-
-/** Lends a fresh sandbox of base plus `changes`, in which test files of the module of `path` can be run. */
+/** Lends a fresh sandbox of one tree plus the test, and a way to run it there. */
 export async function inFreshTree<Result>(
   context: ReviewContext,
-  tree: { readonly changes: readonly FileChange[]; readonly path: string; readonly signal: AbortSignal },
-  use: (run: (files: readonly string[]) => Promise<TestRun>) => Promise<Result>,
+  { test, tree, fix, others = [], signal }: Trial,
+  use: (run: () => Promise<TestRun>) => Promise<Result>,
 ): Promise<Result> {
-  const { changes, path, signal } = tree;
+  const { held } = context;
   const project = await context.project();
-  const module = project.moduleOf(path);
-  if (!module || !context.request.execute) throw new Error(`${path} cannot be run in this review.`);
-  const workbench = await project.openWorkbench(changes);
+  const module = project.moduleOf(test.path);
+  if (!module || !context.request.execute) throw new Error(`${test.path} cannot be run in this review.`);
+  const file: FileChange = { path: test.path, mode: "100644", content: Buffer.from(test.content) };
+  const layers = [...(tree === "base" ? [] : await context.headChanges()), file, ...(fix ? [fix] : [])];
+
+  held.announce(`Running ${test.path} on ${tree.replaceAll("_", " ")}`);
+  const workbench = await project.openWorkbench([...new Map(layers.map((change) => [change.path, change])).values()]);
   try {
-    return await use(async (files) => {
+    return await use(async () => {
+      const files = [test.path, ...others];
       const run = await workbench.runTests(module, { files }, { signal, timeoutSeconds: TIMEOUT_SECONDS });
       signal.throwIfAborted();
+      const { command, exitCode, durationMs } = run;
+      await held.append([
+        { type: "trial_ran", tree, run: { command, exitCode, summary: summariseTestRun(run) }, durationMs },
+      ]);
       return run;
     });
   } finally {
     await workbench.dispose();
   }
 }
+
+export const runTrial = (context: ReviewContext, trial: Trial): Promise<TestRun> =>
+  inFreshTree(context, trial, (run) => run());
 
 /** The cases of `test` alone, since a runner may run more than it was asked to. */
 export function casesOf(run: TestRun, { path, content }: TestFile): TestCase[] {
@@ -60,13 +73,8 @@ export async function runOnHead(
   signal: AbortSignal,
 ): Promise<"passed" | "failed" | undefined> {
   if (!(await context.project()).moduleOf(test.path)) return undefined;
-  context.held.announce(`Running ${test.path} of an earlier finding on head`);
-  const changes = overlaid(...(await context.headChanges()), asChange(test));
   try {
-    const cases = casesOf(
-      await inFreshTree(context, { changes, path: test.path, signal }, (run) => run([test.path])),
-      test,
-    );
+    const cases = casesOf(await runTrial(context, { test, tree: "head", signal }), test);
     if (allPass(cases, test.failing)) return "passed";
     return cases.some(({ status }) => status === "failed") ? "failed" : undefined;
   } catch (error) {

@@ -1,0 +1,78 @@
+import { randomInt } from "node:crypto";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { makeFolder, removeFolder } from "../test/support/folders.js";
+import { git, scratchClone, type Task } from "./tasks.js";
+
+/** A row of the key. */
+export interface Case {
+  readonly name: string;
+  readonly id: string;
+  readonly title: string;
+  readonly reversed: boolean;
+  /** The changed lines, on the change's side. */
+  readonly places: readonly { readonly path: string; readonly line: number; readonly endLine: number }[];
+}
+
+function shuffled<Item>(items: readonly Item[]): Item[] {
+  const rest = [...items];
+  return items.flatMap(() => rest.splice(randomInt(rest.length), 1));
+}
+
+/** Half of the tasks as they were fixed and half reversed, in random order. No task is used twice. */
+export function buildCases(tasks: readonly Task[], repositories: string, folder: string): Case[] {
+  const scratch = makeFolder();
+  const directions = shuffled(tasks.map((_, index) => index % 2 === 1));
+  try {
+    return shuffled(tasks).map((task, index) => {
+      const name = `case-${String(index + 1).padStart(2, "0")}`;
+      const reversed = directions[index] === true;
+      const places = writeCase(scratchClone(repositories, task, scratch), task, reversed, join(folder, name));
+      return { name, id: task.id, title: task.text.split("\n")[0]?.trim() ?? "", reversed, places };
+    });
+  } finally {
+    removeFolder(scratch);
+  }
+}
+
+/**
+ * The task's base without and with the fix's source. Neither has the fix's tests, notes or documents.
+ * A test file that the fix had to rewrite would fail on one side only, so it is left out; in Go its package needs it.
+ */
+function treesOf(clone: string, { base_commit: base, fix_commit: fix, files, test_files }: Task): [string, string] {
+  const absent = (path: string) => `0 ${"0".repeat(40)}\t${path}`;
+  const treeWith = (entries: readonly string[]) => {
+    git(clone, ["update-index", "--index-info"], entries.map((entry) => `${entry}\n`).join(""));
+    return git(clone, ["write-tree"]);
+  };
+  const removesLines = (path: string) => /^\d+\t[1-9]/.test(git(clone, ["diff", "--numstat", base, fix, "--", path]));
+  git(clone, ["read-tree", base]);
+  const buggy = treeWith(test_files.filter((path) => !path.endsWith(".go") && removesLines(path)).map(absent));
+  return [buggy, treeWith(files.map((path) => git(clone, ["ls-tree", fix, "--", path]) || absent(path)))];
+}
+
+/** A repository of two commits, `main` and `change`, whose words, authors and dates are the same in every case. */
+function writeCase(clone: string, task: Task, reversed: boolean, folder: string): Case["places"] {
+  const trees = treesOf(clone, task);
+  const [from, to] = reversed ? trees.toReversed() : trees;
+  const commit = (header: string, message: string) => {
+    const person = "Developer <developer@example.com> 1700000000 +0000";
+    const text = `${header}\nauthor ${person}\ncommitter ${person}\n\n${message}\n`;
+    return git(clone, ["hash-object", "-t", "commit", "-w", "--stdin"], text);
+  };
+  const main = commit(`tree ${from}`, "Start");
+  const change = commit(`tree ${to}\nparent ${main}`, "Update the code");
+
+  mkdirSync(folder, { recursive: true });
+  git(folder, ["init", "--quiet", "--bare", "--initial-branch", "main"]);
+  // Some projects take their version from a tag, and will not install or test without one.
+  const tag = git(clone, ["describe", "--tags", "--abbrev=0", "--always", task.base_commit]);
+  const version = /^[0-9a-f]{40}$/.test(tag) ? [] : [`${main}:refs/tags/${tag}`];
+  git(clone, ["push", "--quiet", folder, `${main}:refs/heads/main`, `${change}:refs/heads/change`, ...version]);
+
+  return task.files.flatMap((path) =>
+    [...git(folder, ["diff", "-U0", main, change, "--", path]).matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))?/gm)].map(
+      ([, line, count = "1"]) => ({ path, line: Number(line), endLine: Number(line) + Number(count) }),
+    ),
+  );
+}
