@@ -1,4 +1,5 @@
 import { resolveSettings } from "../config/settings-files.js";
+import { applyRetention } from "./audit/retention.js";
 import { neededMirrors } from "./needed-mirrors.js";
 import type { Services } from "./services.js";
 
@@ -8,8 +9,9 @@ const DAY_MS = 24 * 60 * 60 * 1000;
 export async function clean(services: Services, olderThanDays: number): Promise<{ readonly removed: number }> {
   const { workspaces } = await services.sandboxedFor(resolveSettings({ operator: services.operator }));
   await services.store.cache.forgetBefore(Date.now() - olderThanDays * DAY_MS);
+  const expired = await applyRetention(services);
   const mirrors = await services.git.clean(olderThanDays * DAY_MS, await neededMirrors(services.store.runs));
   const { removed } = await workspaces.clean(olderThanDays * DAY_MS);
   const indexes = await (await services.codebases()).clean(olderThanDays * DAY_MS);
-  return { removed: removed + mirrors + indexes.removed };
+  return { removed: removed + expired + mirrors + indexes.removed };
 }

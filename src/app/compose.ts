@@ -5,6 +5,7 @@ import { keyOf } from "../domain/digest.js";
 import { createLocalPublisher } from "../forges/local-publisher.js";
 import { createGit } from "../git/git.js";
 import { createLocalHost } from "../host/local-host.js";
+import { auditedConnections } from "../policy/audited-ports.js";
 import { allowedModels } from "../policy/models.js";
 import { redactedModels, redactedPublisher, redactedStore } from "../policy/redacted-ports.js";
 import { createRedactor } from "../policy/redaction.js";
@@ -12,6 +13,7 @@ import type { Tree } from "../ports/git.js";
 import type { Host } from "../ports/host.js";
 import type { ModelGateway } from "../ports/model.js";
 import { openSqliteStore } from "../store/sqlite.js";
+import { effectRecorder } from "./audit/effects.js";
 import { composeConnections } from "./compose-connections.js";
 import { composeEmbedders } from "./compose-embedders.js";
 import { EXAMPLE_RECORDING, REPLAY_MODEL } from "./example.js";
@@ -32,6 +34,7 @@ export async function composeServices({ variables, configFile }: Surroundings): 
   const operator = await loadOperatorSettings(settingsFile, Boolean(namedFile));
   const redactor = createRedactor(variables);
   const store = redactedStore(await openSqliteStore(join(home, "pullwright.db")), redactor);
+  const connections = composeConnections(operator, variables);
   const sandboxes = new Map<string, Promise<Sandboxed>>();
   let codebases: Promise<Codebases> | undefined;
 
@@ -43,7 +46,8 @@ export async function composeServices({ variables, configFile }: Surroundings): 
     store,
     git: createGit({ folder: join(home, "mirrors"), host }),
     redactor,
-    connections: composeConnections(operator, variables),
+    connections: auditedConnections(connections, effectRecorder(store)),
+    connectionsFor: (asker) => auditedConnections(connections, effectRecorder(store, asker)),
     publisher: redactedPublisher(createLocalPublisher(home), redactor),
     defaultModel: async () => (await import("../models/default-model.js")).defaultModel(variables),
     modelsFor: async (settings) => redactedModels(await composeModels(settings, host), redactor),

@@ -7,6 +7,7 @@ import { createFixWorkflow } from "../fix/workflow.js";
 import { redactedForge, redactedJournal } from "../policy/redacted-ports.js";
 import type { Tree } from "../ports/git.js";
 import type { Advance } from "../ports/workflow.js";
+import { actingFor } from "./audit/effects.js";
 import { earlierTickets } from "./earlier-tickets.js";
 import { settingsAt } from "./repository-settings.js";
 import type { Services } from "./services.js";
@@ -64,7 +65,7 @@ export async function driveFix(
     ...workflowParts(services, overrides),
     blobs: store.blobs,
     publisher: services.publisher,
-    forgeFor: ({ request }) => forgeLink(services, request),
+    forgeFor: (run) => forgeLink(actingFor(services, run), run.request),
     neighboursOf: (run) => neighboursOf(services, run),
     embedderFor: services.embedderFor,
     earlierTickets: ({ request }) => earlierTickets(services, request.repo),

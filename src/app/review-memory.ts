@@ -31,7 +31,7 @@ export async function listSuppressions({ store }: Keeper, scope: FindingScope = 
 }
 
 /** The finding may be raised again in its repository, and its dismissal no longer counts. Safe to repeat. */
-export async function undoSuppression({ store }: Keeper, id: string): Promise<PostedFinding> {
+export async function undoSuppression({ store }: Keeper, id: string, by: string): Promise<PostedFinding> {
   const idPrefix = id.trim().toLowerCase();
   const [found, another] = idPrefix ? await store.reviews.findings({ idPrefix, limit: 2 }) : [];
   if (another) throw new PullwrightError("usage", `Several findings' ids start with ${id}.`, "Give more of the id.");
@@ -42,6 +42,7 @@ export async function undoSuppression({ store }: Keeper, id: string): Promise<Po
   const { forge, finding } = found;
   const filter = { forge, fingerprint: finding.fingerprint, fate: "dismissed", limit: MOST_LISTED } as const;
   const dismissed = await store.reviews.findings(filter);
+  await store.audit.record({ by, action: "suppression.undo", target: found.id });
   await store.reviews.save(dismissed.map((each) => ({ ...each, fate: "restored", ratedAt: Date.now() })));
   await store.reviews.spendRemarks(dismissed.map((each) => each.id));
   return { ...found, fate: "restored" };

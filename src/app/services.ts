@@ -1,6 +1,7 @@
 import type { Codebases } from "../codebase/codebase.js";
 import type { Settings } from "../config/settings.js";
 import type { SettingsLayer } from "../config/settings-files.js";
+import type { Asker } from "../domain/audit.js";
 import type { Diagnosis } from "../domain/diagnosis.js";
 import type { Redactor } from "../policy/redaction.js";
 import type { Connections } from "../ports/connections.js";
@@ -33,6 +34,8 @@ export interface Services {
   readonly publisher: Publisher;
   readonly redactor: Redactor;
   readonly connections: Connections;
+  /** The same, with their writes put down to `asker` in the audit log. */
+  connectionsFor(asker: Asker): Connections;
   /** The model that a provider's key in the environment stands for. */
   defaultModel(): Promise<string | undefined>;
   modelsFor(settings: Settings): Promise<ModelGateway>;

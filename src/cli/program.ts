@@ -286,5 +286,7 @@ function time(text: string): number {
   const at = Date.parse(text);
   // Date.parse takes 30 February for a day in March.
   if (day && !Number.isNaN(at) && new Date(day).toISOString().startsWith(day)) return at;
-  throw new InvalidArgumentError("Give a day such as 2026-01-31, or a time with its zone such as 2026-01-31T09:00:00Z.");
+  throw new InvalidArgumentError(
+    "Give a day such as 2026-01-31, or a time with its zone such as 2026-01-31T09:00:00Z.",
+  );
 }

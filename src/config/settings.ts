@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { auditSettings } from "./audit-settings.js";
 import { budgetSettings } from "./budget-settings.js";
 import { forgeSettings, trackerSettings } from "./connection-settings.js";
 import { deliverySettings } from "./delivery-settings.js";
@@ -34,6 +35,7 @@ export const runSettings = repositorySettings.extend({
 export const operatorSettings = runSettings.extend({
   server: serverSettings.prefault({}),
   service: serviceSettings.prefault({}),
+  audit: auditSettings.prefault({}),
   targets: targetSettings.prefault({}),
   forges: z.record(z.string(), forgeSettings).default({}).describe("By a name of your choice."),
   trackers: z.record(z.string(), trackerSettings).default({}).describe("By a name of your choice."),

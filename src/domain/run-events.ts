@@ -36,6 +36,8 @@ export type RunEvent =
   | {
       readonly type: "change_committed";
       readonly commit: string;
+      /** The stored diff from the base, by its SHA-256. Absent where an earlier change is restored. */
+      readonly diff?: string;
       readonly title: string;
       readonly summary: string;
       readonly risks: readonly string[];

@@ -28,11 +28,12 @@ export function redactedJournal(workflow: Workflow, redactor: Redactor): Workflo
 
 /** Changed files are stored as they are: they are the change, and the policy refuses one that adds a secret. */
 export function redactedStore(store: Store, redactor: Redactor): Store {
-  const { runs, inbox, cache } = store;
+  const { runs, inbox, cache, audit } = store;
   return {
     ...store,
     runs: { ...runs, create: (run, options) => runs.create({ ...run, ticket: redactor.deep(run.ticket) }, options) },
     inbox: { ...inbox, post: (runId, item) => inbox.post(runId, redactor.deep(item)) },
+    audit: { ...audit, record: (note) => audit.record(redactor.deep(note)) },
     cache: { ...cache, put: (key, value) => cache.put(key, redactor.deep(value, TEST_IDENTITY)) },
   };
 }

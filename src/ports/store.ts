@@ -14,6 +14,7 @@ import type {
 } from "../domain/run.js";
 import type { Ticket } from "../domain/ticket.js";
 import type { Agenda, DeliveryStore, NoteStore } from "./agenda.js";
+import type { AuditLog } from "./audit.js";
 import type { ResultCache } from "./cache.js";
 import type { FactStore, SessionStore } from "./dashboard-store.js";
 import type { ReviewMemory } from "./review-memory.js";
@@ -125,6 +126,7 @@ export interface Store {
   readonly facts: FactStore;
   readonly sessions: SessionStore;
   readonly reviews: ReviewMemory;
+  readonly audit: AuditLog;
   readonly cache: ResultCache & { forgetBefore(time: number): Promise<void> };
   close(): Promise<void>;
 }

@@ -9,8 +9,8 @@ export function createBlobStore(database: Database): BlobStore {
       const digest = sha256(content);
       await database
         .insertInto("blobs")
-        .values({ digest, content: Buffer.from(content) })
-        .onConflict((conflict) => conflict.doNothing())
+        .values({ digest, content: Buffer.from(content), stored_at: Date.now() })
+        .onConflict((conflict) => conflict.column("digest").doUpdateSet({ stored_at: Date.now() }))
         .execute();
       return digest;
     },

@@ -1,4 +1,5 @@
 import { sql } from "kysely";
+import { PullwrightError } from "../domain/errors.js";
 import type { Signal } from "../domain/run.js";
 import type { Inbox } from "../ports/store.js";
 import { addJobsOfRun } from "./agenda.js";
@@ -9,6 +10,7 @@ export function createInbox(database: Database): Inbox {
     async post(runId, { id, signal }) {
       const position = sql<number>`(select count(*) from inbox where run_id = ${runId})`;
       await database.transaction().execute(async (transaction) => {
+        await refuseIfExpired(transaction, runId);
         const { numInsertedOrUpdatedRows } = await transaction
           .insertInto("inbox")
           .values({ run_id: runId, id, position, signal: JSON.stringify(signal) })
@@ -29,4 +31,11 @@ export function createInbox(database: Database): Inbox {
       return rows.map(({ id, signal }) => ({ id, signal: JSON.parse(signal) as Signal }));
     },
   };
+}
+
+async function refuseIfExpired(transaction: Database, runId: string): Promise<void> {
+  const run = await transaction.selectFrom("runs").select("expired").where("id", "=", runId).executeTakeFirst();
+  if (!run?.expired) return;
+  const cure = "Give its ticket to `pullwright run --again`.";
+  throw new PullwrightError("usage", `Run ${runId} is past \`audit.retentionDays\`, and cannot go on.`, cure);
 }

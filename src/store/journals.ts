@@ -1,6 +1,8 @@
-import type { JournalEvent } from "../domain/journal.js";
+import { linkHash, NOBODY_ASKED } from "../domain/audit.js";
+import type { JournalEntry, JournalEvent } from "../domain/journal.js";
 import type { JournalStore } from "../ports/store.js";
 import { addJobsOfRun } from "./agenda.js";
+import { addAuditNote } from "./audit-notes.js";
 import { updateFacts } from "./fact-rows.js";
 import { readEntries } from "./journal-entries.js";
 import { updateUnderLease } from "./leases.js";
@@ -32,17 +34,38 @@ export function createJournalStore(database: Database): JournalStore {
           cost_usd: progress.costUsd,
           updated_at: Date.now(),
         });
-        for (const entry of entries) {
-          const { seq, at, ...event } = entry;
-          await transaction
-            .insertInto("journal")
-            .values({ run_id: lease.runId, seq, at, type: event.type, event: JSON.stringify(event) })
-            .execute();
-          await updateRecords(transaction, lease.runId, entry);
-        }
+        const head = await addEntries(transaction, lease.runId, entries);
         await updateFacts(transaction, lease.runId, entries);
         if (entries.some(({ type }) => NEWS.has(type)))
           await addJobsOfRun(transaction, lease.runId, ["status", "notify"]);
+        if (progress.status === "active") return;
+        const { runId } = lease;
+        await addAuditNote(transaction, { ...NOBODY_ASKED, runId, action: "run.sealed", target: runId, detail: head });
       }),
   };
+}
+
+async function addEntries(transaction: Database, runId: string, entries: readonly JournalEntry[]) {
+  const head = await transaction
+    .selectFrom("runs")
+    .select(["journal_seq as seq", "journal_hash as hash"])
+    .where("id", "=", runId)
+    .executeTakeFirstOrThrow();
+  for (const entry of entries) {
+    const { seq, at, ...event } = entry;
+    const text = JSON.stringify(event);
+    head.seq = seq;
+    head.hash = linkHash(head.hash, { seq, at, text });
+    await transaction
+      .insertInto("journal")
+      .values({ run_id: runId, seq, at, type: event.type, event: text, hash: head.hash })
+      .execute();
+    await updateRecords(transaction, runId, entry);
+  }
+  await transaction
+    .updateTable("runs")
+    .set({ journal_seq: head.seq, journal_hash: head.hash })
+    .where("id", "=", runId)
+    .execute();
+  return head;
 }

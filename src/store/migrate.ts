@@ -4,6 +4,7 @@ import { createRunTables } from "./migrations/001-runs.js";
 import { createServiceTables } from "./migrations/002-service.js";
 import { createDashboardTables } from "./migrations/003-dashboard.js";
 import { createReviewTables } from "./migrations/004-reviews.js";
+import { createAuditTables } from "./migrations/005-audit.js";
 
 type Migration = (database: Kysely<unknown>) => Promise<void>;
 
@@ -13,6 +14,7 @@ const MIGRATIONS: readonly Migration[] = [
   createServiceTables,
   createDashboardTables,
   createReviewTables,
+  createAuditTables,
 ];
 
 /**

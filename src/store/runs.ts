@@ -1,10 +1,12 @@
 import { type Expression, type ExpressionBuilder, type SqlBool, sql } from "kysely";
+import { originHash } from "../domain/audit.js";
 import { keyOf } from "../domain/digest.js";
 import { NEW_RUN } from "../domain/progress.js";
 import type { Run, RunRequest } from "../domain/run.js";
 import type { Ticket } from "../domain/ticket.js";
 import type { NewRun, RunFilter, RunStore } from "../ports/store.js";
 import { addJobsOfRun } from "./agenda.js";
+import { addAuditNote } from "./audit-notes.js";
 import { deriveFacts } from "./fact-rows.js";
 import { readRecords } from "./records.js";
 import { countOpenPullRequests, selectOpenRuns } from "./served-runs.js";
@@ -24,8 +26,7 @@ export function createRunStore(database: Database): RunStore {
         const [stored] = await selectRuns(transaction, (where) => where("runs.request_key", "=", run.key), 1);
         if (!stored) throw new Error(`The run id ${run.id} is taken.`);
         const created = stored.id === run.id;
-        if (created) await deriveFacts(transaction, run.id);
-        if (created) await addJobsOfRun(transaction, run.id, ["run", "status"]);
+        if (created) await announce(transaction, run);
         return { run: stored, created };
       }),
 
@@ -45,6 +46,17 @@ export function createRunStore(database: Database): RunStore {
   };
 }
 
+const originOf = ({ id, ticket, request }: NewRun): string =>
+  originHash(id, JSON.stringify(ticket), JSON.stringify(request));
+
+async function announce(transaction: Database, run: NewRun): Promise<void> {
+  const { id, kind, request } = run;
+  await deriveFacts(transaction, id);
+  await addJobsOfRun(transaction, id, ["run", "status"]);
+  const detail = { kind, repo: request.repo, seq: 0, hash: originOf(run) };
+  await addAuditNote(transaction, { by: request.requestedBy, runId: id, action: "run.started", target: id, detail });
+}
+
 function matching({ idPrefix, repo, statuses, ticket, before }: RunFilter): Condition {
   return (where) =>
     where.and([
@@ -56,7 +68,8 @@ function matching({ idPrefix, repo, statuses, ticket, before }: RunFilter): Cond
     ]);
 }
 
-async function insertUnlessKnown(database: Database, { id, kind, key, ticket, request }: NewRun): Promise<void> {
+async function insertUnlessKnown(database: Database, run: NewRun): Promise<void> {
+  const { id, kind, key, ticket, request } = run;
   const taskId = keyOf(ticket);
   const now = Date.now();
   await database
@@ -78,6 +91,7 @@ async function insertUnlessKnown(database: Database, { id, kind, key, ticket, re
       cost_usd: NEW_RUN.costUsd,
       created_at: now,
       updated_at: now,
+      journal_hash: originOf(run),
       lease_epoch: 0,
       lease_expires_at: 0,
       served: request.served ? 1 : 0,

@@ -1,5 +1,6 @@
 import type { Store } from "../ports/store.js";
 import { createAgenda } from "./agenda.js";
+import { createAuditLog } from "./audit-log.js";
 import { createBlobStore } from "./blobs.js";
 import { createResultCache } from "./cached-results.js";
 import { createDeliveryStore } from "./deliveries.js";
@@ -26,6 +27,7 @@ export function createSqlStore(database: Database): Store {
     facts: createFactStore(database),
     sessions: createSessionStore(database),
     reviews: createReviewMemory(database),
+    audit: createAuditLog(database),
     cache: createResultCache(database),
     close: () => database.destroy(),
   };

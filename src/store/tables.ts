@@ -1,4 +1,4 @@
-import type { Kysely } from "kysely";
+import type { Generated, Kysely } from "kysely";
 import type { RunPhase } from "../domain/phase.js";
 import type { Fate } from "../domain/posted-finding.js";
 import type { Category } from "../domain/review.js";
@@ -33,8 +33,16 @@ export interface Tables {
     forge_path: string | null;
     tracker: string | null;
     ticket_id: string | null;
+    /** Where the journal's chain ends. Before the first entry, the hash is the run's origin. */
+    journal_seq: Generated<number>;
+    journal_hash: string;
+    /** Retention has removed its content. */
+    expired: Generated<0 | 1>;
   };
-  journal: { run_id: string; seq: number; at: number; type: string; event: string };
+  journal: { run_id: string; seq: number; at: number; type: string; event: string; hash: string };
+  audit_log: { seq: number; at: number; note: string; hash: string };
+  /** One row. */
+  audit_head: { seq: number; hash: string };
   inbox: { run_id: string; id: string; position: number; signal: string; received_seq: number | null };
   workspaces: { run_id: string; id: string; base_ref: string; base_commit: string };
   branches: { run_id: string; name: string; commit_id: string };
@@ -77,7 +85,7 @@ export interface Tables {
     posted: string;
   };
   remarks: { id: string; forge: string; forge_path: string; at: number; spent: 0 | 1; remark: string };
-  blobs: { digest: string; content: Buffer };
+  blobs: { digest: string; content: Buffer; stored_at: number };
   cached_results: { key: string; value: string; stored_at: number };
 }
 

@@ -5,6 +5,7 @@ import { Outages } from "../../engine/outages.js";
 import { type Pump, startPump } from "../../engine/pump.js";
 import type { JobName } from "../../ports/agenda.js";
 import type { Notifier } from "../../ports/notifier.js";
+import { applyRetention } from "../audit/retention.js";
 import type { Services } from "../services.js";
 import { followHint } from "./hints.js";
 import { notify } from "./notifications.js";
@@ -53,8 +54,11 @@ export function startErrands(parts: ErrandParts): { runners: Pump[]; timers: Pum
   ];
   const pruning = startPump(
     HOUR_MS,
-    () => store.deliveries.forgetBefore(Date.now() - DELIVERIES_KEPT_MS),
-    (error) => log(`Old deliveries could not be removed: ${explain(error)}`),
+    async () => {
+      await store.deliveries.forgetBefore(Date.now() - DELIVERIES_KEPT_MS);
+      await applyRetention(services);
+    },
+    (error) => log(`Old deliveries and runs could not be removed: ${explain(error)}`),
   );
   const polling = [
     ...connections.trackerNames.map((name) => startPolling(parts, outages, name, ticketPoller(parts, name))),

@@ -1,7 +1,9 @@
 import { keyOf } from "../../domain/digest.js";
 import { inert } from "../../domain/inert.js";
 import { clipMiddle, oneLine } from "../../domain/text.js";
+import { recorded } from "../../policy/audited-ports.js";
 import type { Notification, Notifier } from "../../ports/notifier.js";
+import { askerOf, effectRecorder } from "../audit/effects.js";
 import type { Services } from "../services.js";
 import { openNote } from "./notes.js";
 import { type Phase, type Standing, standingOf } from "./standing.js";
@@ -20,14 +22,15 @@ export async function notify(services: Sender, notifiers: readonly Notifier[], r
   const { store } = services;
   const run = notifiers.length > 0 ? await store.runs.get(runId) : undefined;
   const notification = run && notificationOf(services, await standingOf(store, run));
-  if (!notification) return;
+  if (!run || !notification) return;
   const sent = await openNote(store, "notified", runId);
   const failures: unknown[] = [];
   for (const notifier of notifiers) {
     const key = keyOf(notifier.name, notification.id);
     if (sent.value.keys?.includes(key)) continue;
     try {
-      await notifier.send(notification);
+      const effect = { action: "notification.send", target: notifier.name, detail: { event: notification.event } };
+      await recorded(effectRecorder(store, askerOf(run)), effect, () => notifier.send(notification));
       await sent.update({ keys: [...(sent.value.keys ?? []), key] });
     } catch (error) {
       failures.push(error);

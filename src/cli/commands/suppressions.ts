@@ -27,8 +27,8 @@ export function list(options: GlobalOptions & { readonly repo?: string }): Promi
 }
 
 export function undo(id: string, options: GlobalOptions): Promise<void> {
-  return invoke(options, async ({ services }) => {
-    const restored = await undoSuppression(services, id);
+  return invoke(options, async ({ services, user }) => {
+    const restored = await undoSuppression(services, id, user);
     if (options.json) printJson(recordOf(restored));
     else print(`It may be raised again: ${oneLine(printable(restored.finding.title), 200)}`);
   });

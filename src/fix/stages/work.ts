@@ -39,8 +39,12 @@ export async function work(context: FixContext, signal: AbortSignal): Promise<Jo
     case "finished": {
       const { title, summary, risks } = step;
       const commit = await commitChange(context, step);
+      const { baseCommit } = await context.base();
+      const diff = await context.parts.blobs.put(
+        Buffer.from(await (await context.repository()).diffText(baseCommit, commit)),
+      );
       return [
-        { type: "change_committed", commit, title, summary, risks },
+        { type: "change_committed", commit, diff, title, summary, risks },
         { type: "stage_entered", stage: "prove" },
       ];
     }

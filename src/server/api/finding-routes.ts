@@ -112,7 +112,7 @@ export function findingRoutes(parts: ServerParts, route: DefineRoute): Route[] {
           );
         }
         requireOperator(caller, found.repo);
-        const restored = await undoSuppression(services, id).catch(usageAs("conflict"));
+        const restored = await undoSuppression(services, id, caller.name).catch(usageAs("conflict"));
         parts.log(`suppression ${id}: undone by ${caller.name}`);
         return posted.parse(restored);
       },

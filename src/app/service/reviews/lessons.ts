@@ -1,7 +1,9 @@
 import { authorOf } from "../../../fix/commit.js";
 import { commitMessage } from "../../../fix/templates.js";
+import { auditedPushes } from "../../../policy/audited-ports.js";
 import { openRemarks, type ProposalParts, proposeRules } from "../../../review/learning/proposal.js";
 import { recurs } from "../../../review/learning/rules.js";
+import { effectRecorder } from "../../audit/effects.js";
 import { settingsAt } from "../../repository-settings.js";
 import { type ReviewedRepository, whereIs } from "../../review-desk.js";
 import type { Services } from "../../services.js";
@@ -30,6 +32,17 @@ export async function learnLessons(services: Services, reviewed: ReviewedReposit
       author,
       signing: format === "ssh" || format === "gpg" ? { format, key } : undefined,
     });
-    await proposeRules({ place, forge, repository, base, memory, note, ask, label: delivery.label, commitFields });
+    const audited = auditedPushes(repository, effectRecorder(services.store));
+    await proposeRules({
+      place,
+      forge,
+      repository: audited,
+      base,
+      memory,
+      note,
+      ask,
+      label: delivery.label,
+      commitFields,
+    });
   });
 }
