@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
@@ -79,11 +80,23 @@ export async function firstModelCall(repo: string, home: string): Promise<Figure
   try {
     await secondsToAsk();
     const times: number[] = [];
-    for (let round = 0; round < ROUNDS; round++) times.push(await secondsToAsk());
+    const bare: number[] = [];
+    for (let round = 0; round < ROUNDS; round++) {
+      times.push(await secondsToAsk());
+      const start = performance.now();
+      execFileSync(process.execPath, ["-e", "0"]);
+      bare.push(performance.now() - start);
+    }
     const { commit } = await repository.pin();
     const next = await commitOver(repository, commit, await scatteredFiles(repository, commit));
     return [
-      { name: "From starting a run to its first model call", value: median(times), unit: "s", target: { atMost: 2 } },
+      {
+        name: "From starting a run to its first model call",
+        value: median(times),
+        unit: "s",
+        target: { atMost: 2 },
+        peer: `node -e 0, ${median(bare).toFixed(0)} ms`,
+      },
       { name: "The same on a commit never seen before", value: await secondsToAsk("--base", next), unit: "s" },
     ];
   } finally {

@@ -6,22 +6,35 @@ import { build } from "esbuild";
 import { licencesOf } from "./licences.mjs";
 
 const OUT = resolve("dist/bundle");
-/** Plain JavaScript of many files, which no package outside the bundle has to share. */
-const LIBRARIES =
-  /^(diff|fast-xml-parser|jsonc-parser|kysely|markdown-it|picomatch|semver|smol-toml|unbash|undici|yaml)($|\/)/;
+/** Plain JavaScript that every run loads. The other packages stay where npm put them. */
+const LIBRARIES = [
+  ...[
+    "@ai-sdk/anthropic",
+    "@ai-sdk/openai",
+    "@ai-sdk/provider",
+    "commander",
+    "diff",
+    "fast-xml-parser",
+    "jsonc-parser",
+  ],
+  ...["kysely", "markdown-it", "picomatch", "semver", "smol-toml", "unbash", "undici", "yaml", "zod"],
+];
+const isBundled = (name) => LIBRARIES.some((library) => `${name}/`.startsWith(`${library}/`));
 const isOurs = (path) => !path.includes("/node_modules/") || path.startsWith(resolve("dist"));
 
 const ownFiles = {
   name: "own-files",
   setup({ onResolve, onLoad }) {
     onResolve({ filter: /^[^./]/ }, ({ path, importer }) =>
-      isOurs(importer) && !LIBRARIES.test(path) ? { external: true } : undefined,
+      isOurs(importer) && !isBundled(path) ? { external: true } : undefined,
     );
     // Assets and workers are found from where each module was compiled to.
     onLoad({ filter: /\.js$/ }, ({ path }) => {
       if (!isOurs(path)) return undefined;
       const place = `new URL(${JSON.stringify(relative(OUT, path))}, import.meta.url).href`;
-      return { contents: readFileSync(path, "utf8").replaceAll("import.meta.url", place) };
+      // Only through a namespace import can the unused parts of zod, such as its languages, be left out.
+      const source = readFileSync(path, "utf8").replace('import { z } from "zod"', 'import * as z from "zod"');
+      return { contents: source.replaceAll("import.meta.url", place) };
     });
   },
 };

@@ -12,7 +12,7 @@ export async function settingsAt(
   flags?: SettingsLayer,
   defaults?: SettingsLayer,
 ): Promise<Settings> {
-  const [name, second] = [...(await base.entries()).keys()].filter((path) => REPOSITORY_FILE.test(path));
+  const [name, second] = (await base.pathsIn(".")).filter((path) => path[0] === "." && REPOSITORY_FILE.test(path));
   if (second)
     throw new PullwrightError("config", `The repository has both ${name} and ${second}.`, "Keep one of them.");
   const bytes = name === undefined ? undefined : await base.read(name);

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { parentOf } from "../domain/git-path.js";
 import { decodeText } from "../domain/text.js";
 import type { Tree } from "../ports/git.js";
@@ -31,8 +30,7 @@ interface Mark {
 /** Reads the `.gitattributes` files of `tree` once. Their linguist marks overrule a file's path and header. */
 export async function readOrigins(tree: Tree): Promise<OriginOf> {
   const marks = new Map<string, Mark[]>();
-  for (const path of (await tree.entries()).keys()) {
-    if (!path.endsWith(".gitattributes") || posix.basename(path) !== ".gitattributes") continue;
+  for (const path of await tree.pathsNamed(".gitattributes")) {
     const found = parseMarks((await readText(tree, path)) ?? "");
     if (found.length > 0) marks.set(parentOf(path), found);
   }

@@ -1,4 +1,3 @@
-import { isAscii } from "node:buffer";
 import type { FileMode } from "../domain/change.js";
 import { PullwrightError } from "../domain/errors.js";
 import { pathFromBytes, pathToBytes } from "../domain/git-path.js";
@@ -52,11 +51,8 @@ export function writeFolder(mirror: Mirror, items: ReadonlyMap<string, TreeItem>
 
 /** The fields of git's `-z` output. */
 export function* nulSeparated(output: Buffer): Generator<string, undefined> {
-  // Decoding once is several times quicker, and gives the same fields where all is ASCII.
-  const text = isAscii(output) ? output.toString("latin1") : undefined;
-  const endFrom = (start: number) => (text ? text.indexOf("\0", start) : output.indexOf(0, start));
-  for (let start = 0, end = endFrom(0); end >= 0; start = end + 1, end = endFrom(start)) {
-    yield text ? text.slice(start, end) : pathFromBytes(output.subarray(start, end));
+  for (let start = 0, end = output.indexOf(0); end >= 0; start = end + 1, end = output.indexOf(0, start)) {
+    yield pathFromBytes(output.subarray(start, end));
   }
 }
 

@@ -4,7 +4,6 @@ import type { Tree } from "../ports/git.js";
 import { objectId } from "./layout.js";
 import type { Listings } from "./listing.js";
 import type { Mirror } from "./mirror.js";
-import { pathsBelow } from "./path-order.js";
 import { FOLDER_MODE, isFolder, readFolder, type TreeItem } from "./tree-format.js";
 
 export async function treeIdOf(mirror: Mirror, revision: string): Promise<string> {
@@ -31,11 +30,9 @@ export async function openTree(mirror: Mirror, listings: Listings, revision: str
 
   return {
     id,
-    entries: async () => (await listing()).entries,
-    async pathsIn(folder) {
-      const { paths } = await listing();
-      return folder === "." ? paths : pathsBelow(paths, folder);
-    },
+    entries: listing,
+    pathsIn: async (folder) => (folder === "." ? (await listing()).paths : (await listing()).below(folder)),
+    pathsNamed: async (name) => (await listing()).named(name),
     async read(path) {
       const item = await find(path);
       if (!item || isFolder(item) || item.mode === "160000") return undefined;

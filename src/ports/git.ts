@@ -31,6 +31,8 @@ export interface Tree {
   entries(): Promise<ReadonlyMap<string, TreeEntry>>;
   /** The paths below `folder` at any depth, in git's order, found without a look at the others. The root is `.`. */
   pathsIn(folder: string): Promise<readonly string[]>;
+  /** The files of exactly this name, in any folder. */
+  pathsNamed(name: string): Promise<readonly string[]>;
   /** Undefined if there is no such file, or the repository lacks its blob. A link reads as its target's name. */
   read(path: string): Promise<Buffer | undefined>;
   /** For the tree of a commit: its committer's time, in milliseconds since the epoch. */

@@ -19,7 +19,7 @@ const gitlabPipeline = z.record(z.string(), gitlabJob);
 
 /** The commands of GitHub workflows and of the GitLab pipeline, without those that need the CI's own expressions. */
 export async function ciCommands(tree: Tree): Promise<FolderCommand[]> {
-  const workflows = (await tree.pathsIn(".")).filter((path) => GITHUB_WORKFLOW.test(path)).sort();
+  const workflows = (await tree.pathsIn(".github")).filter((path) => GITHUB_WORKFLOW.test(path)).sort();
   const github = await Promise.all(workflows.map(async (path) => githubCommands(await readYaml(tree, path))));
   const gitlab = gitlabCommands(await readYaml(tree, ".gitlab-ci.yml"));
   return [...github.flat(), ...gitlab].filter(({ line }) => !line.includes(CI_EXPRESSION));

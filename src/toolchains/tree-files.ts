@@ -33,14 +33,12 @@ export function isProjectFolder(folder: string, settings: ProjectSettings): bool
   return !NOT_A_PROJECT.test(folder) || Object.keys(settings.modules ?? {}).some((key) => normalFolder(key) === folder);
 }
 
-const isNamed = (path: string, name: string): boolean => path.endsWith(name) && posix.basename(path) === name;
-
 /** The sorted project folders that hold a file with one of `names`. */
 export async function manifestFolders(
   { tree, settings }: { readonly tree: Tree; readonly settings: ProjectSettings },
   names: readonly string[],
 ): Promise<string[]> {
-  const manifests = (await tree.pathsIn(".")).filter((path) => names.some((name) => isNamed(path, name)));
+  const manifests = (await Promise.all(names.map((name) => tree.pathsNamed(name)))).flat();
   const folders = new Set(manifests.map((path) => posix.dirname(path)));
   return [...folders].filter((folder) => isProjectFolder(folder, settings)).sort();
 }

@@ -32,6 +32,8 @@ it("lists a tree near a large one as git does", async () => {
     expect(listed.join("\n")).toBe(expected.map((line) => line.replace(/ \w+/, "")).join("\n"));
     const inA = [...entries.keys()].filter((at) => at.startsWith("a/"));
     expect(await (await repository.tree(id)).pathsIn("a")).toEqual(inA);
+    const namedB = [...entries.keys()].filter((at) => /(^|\/)b$/.test(at));
+    expect(await (await repository.tree(id)).pathsNamed("b")).toEqual(namedB);
     expect(entries.size).toBe(expected.length);
     for (const [at] of steps) expect(entries.has(at)).toBe([...entries.keys()].includes(at));
   });

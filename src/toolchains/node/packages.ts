@@ -32,8 +32,8 @@ export async function readGroup(tree: Tree, folder: string): Promise<PackageGrou
   if (included.length === 0) return { root, members: [] };
   const ignore = globs.filter((glob) => glob.startsWith("!")).map((glob) => normalFolder(glob.slice(1)));
   const isMember = picomatch(included, { ignore: [...ignore, "**/node_modules/**"] });
-  const folders = [...(await tree.entries()).keys()]
-    .filter((path) => path.endsWith("/package.json"))
+  const folders = (await tree.pathsNamed("package.json"))
+    .filter((path) => path.includes("/"))
     .map((path) => posix.dirname(path))
     .filter((candidate) => candidate !== folder && isMember(relativeTo(folder, candidate)));
   return { root, members: await Promise.all(folders.sort().map((member) => readPackage(tree, member))) };

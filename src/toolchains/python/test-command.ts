@@ -43,10 +43,11 @@ export async function testCommandOf({
   usesPytest,
 }: TestCommandSources): Promise<TestCommand> {
   const { folder } = manifest;
-  const paths = await tree.pathsIn(".");
+  const paths = await tree.pathsIn(folder);
+  const all = await tree.pathsIn(".");
   const exists = (word: string) => {
     const place = posix.join(folder, word).replace(/\/$/, "");
-    return paths.some((path) => isWithin(place, path));
+    return (isWithin(folder, place) ? paths : all).some((path) => isWithin(place, path));
   };
   const { test } = declared.settings;
   if (test !== undefined && !OTHER_ECOSYSTEM.test(shellSteps(test)[0]?.words[0]?.value ?? "")) {

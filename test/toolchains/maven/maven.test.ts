@@ -62,6 +62,7 @@ async function loadWithTree(files: Record<string, string>, home: string) {
   const tree = {
     id: "tree",
     entries: async () => entries,
+    pathsNamed: async (name: string) => [...entries.keys()].filter((path) => `/${path}`.endsWith(`/${name}`)),
     pathsIn: async (folder: string) => [...entries.keys()].filter((path) => isWithin(folder, path)),
     read: async (path: string) => Buffer.from(files[path] ?? ""),
   };
