@@ -4,7 +4,16 @@ import type { CodebaseSpec } from "../src/codebase/codebase.js";
 import { makeFolder, removeFolder } from "../test/support/folders.js";
 import type { Figure } from "./figure.js";
 import { fromDebian, kernel } from "./index-corpus.js";
-import { bytesIn, costOf, costOfPullwright, cpuMsOf, describeCost, type Opened, withIndexes } from "./index-cost.js";
+import {
+  bytesIn,
+  costOf,
+  costOfPullwright,
+  cpuMsOf,
+  describeCost,
+  type Opened,
+  ripgrep,
+  withIndexes,
+} from "./index-cost.js";
 
 /** Enough for segments to be merged on the way. */
 const UPDATES = 12;
@@ -60,6 +69,8 @@ async function inNewHome(measure: (home: string, repo: string) => Promise<Figure
   const [repo, home] = [await kernel(), makeFolder()];
   try {
     await withIndexes(home, repo, async () => {});
+    // So that the peer does not pay for reading the disk.
+    ripgrep("kmalloc", repo);
     return await measure(home, repo);
   } finally {
     removeFolder(home);

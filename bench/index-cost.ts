@@ -6,9 +6,9 @@ import type { Codebases } from "../src/codebase/codebase.js";
 import { createGit } from "../src/git/git.js";
 import { createLocalHost } from "../src/host/local-host.js";
 import type { Repository } from "../src/ports/git.js";
-import { fromDebian } from "./index-corpus.js";
+import { fromDebian, RIPGREP } from "./index-corpus.js";
 
-const MAIN = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const MAIN = fileURLToPath(new URL("../dist/bundle/main.js", import.meta.url));
 const BUILT_CODEBASES = new URL("../dist/codebase/codebases.js", import.meta.url).href;
 const MS_PER_TICK = 10;
 
@@ -26,7 +26,8 @@ export function costOf(command: readonly string[], cwd: string, variables: Recor
     ["-f", "\n%U %S %e %M", ...command],
     {
       cwd,
-      env: { ...process.env, ...variables },
+      // Extra certificates would cost every Node process a tenth of a second, though none is used.
+      env: { ...process.env, NODE_EXTRA_CA_CERTS: undefined, ...variables },
       encoding: "utf8",
       maxBuffer: 2 ** 28,
       stdio: ["ignore", "pipe", "pipe"],
@@ -40,6 +41,10 @@ export function costOf(command: readonly string[], cwd: string, variables: Recor
 
 export const costOfPullwright = (args: readonly string[], cwd: string, home: string): Cost =>
   costOf([process.execPath, MAIN, ...args], cwd, { PULLWRIGHT_HOME: home });
+
+/** Debian's ignore file hides the whole tree. */
+export const ripgrep = (word: string, repo: string): Cost =>
+  costOf([RIPGREP, "--no-config", "--no-ignore", "--hidden", "--glob=!.git", "-n", "-w", word, "."], repo);
 
 export const describeCost = ({ cpuSeconds, wallSeconds, peakMegabytes }: Cost): string =>
   `${cpuSeconds.toFixed(2)} s of CPU, ${wallSeconds.toFixed(2)} s of wall time, ${peakMegabytes.toFixed(0)} MB`;

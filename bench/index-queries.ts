@@ -3,8 +3,8 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import type { LexicalView } from "../src/codebase/index/lexical-view.js";
 import { type Figure, median } from "./figure.js";
-import { kept, kernel, RIPGREP, warmHome } from "./index-corpus.js";
-import { type Cost, costOf, costOfPullwright, cpuMsOf, describeCost, withIndexes } from "./index-cost.js";
+import { kept, kernel, warmHome } from "./index-corpus.js";
+import { type Cost, costOfPullwright, cpuMsOf, describeCost, ripgrep, withIndexes } from "./index-cost.js";
 
 const RARE = "tcp_rcv_established";
 const COMMON = "kmalloc";
@@ -12,10 +12,6 @@ const TICKET = "tcp_rcv_established drops a segment on the fast path when the re
 const TICKETS = 20;
 const TICKET_TERMS = 100;
 const ROUNDS = 7;
-
-/** Debian's ignore file hides the whole tree. */
-const ripgrep = (word: string, repo: string): Cost =>
-  costOf([RIPGREP, "--no-config", "--no-ignore", "--hidden", "--glob=!.git", "-n", "-w", word, "."], repo);
 
 function medianCost(costs: readonly Cost[]): Cost {
   const of = (key: "cpuSeconds" | "wallSeconds" | "peakMegabytes") => median(costs.map((cost) => cost[key]));

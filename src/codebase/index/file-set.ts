@@ -1,6 +1,8 @@
 import { comparePaths, type ListedFile, type Listing } from "./listing.js";
 import type { Document } from "./segment.js";
 
+const PATHS_AT_ONCE = 2048;
+
 /** A path's new content, or without one its deletion. */
 export interface Change {
   readonly path: string;
@@ -71,11 +73,27 @@ export class FileSet {
     return this.interleave(this.everyIndex(), (index) => this.listing.fileAt(index), this.added);
   }
 
-  /** In git's order: every file, or those whose content is one of `docs`. A path is read only once it is reached. */
-  located(docs?: Iterable<number>): Iterable<Pick<ListedFile, "path" | "doc">> {
+  /** In git's order. */
+  *paths(): Iterable<string> {
+    const { listing, hidden, added } = this;
+    let next = 0;
+    for (let first = 0; first < listing.size; first += PATHS_AT_ONCE) {
+      const end = Math.min(listing.size, first + PATHS_AT_ONCE);
+      const listed = listing.pathsIn(first, end);
+      const paths = hidden.size > 0 ? listed.filter((_, place) => !hidden.has(first + place)) : listed;
+      const [before, last] = [next, listed.at(-1) ?? ""];
+      for (; next < added.length && comparePaths((added[next] as ListedFile).path, last) <= 0; next++) {
+        paths.push((added[next] as ListedFile).path);
+      }
+      yield* next > before ? paths.sort(comparePaths) : paths;
+    }
+    yield* added.slice(next).map(({ path }) => path);
+  }
+
+  /** In git's order, the files whose content is one of `docs`. A path is read only once it is reached. */
+  located(docs: Iterable<number>): Iterable<Pick<ListedFile, "path" | "doc">> {
     const { listing } = this;
     const locate = (index: number) => ({ path: listing.pathAt(index), doc: listing.docAt(index) });
-    if (!docs) return this.interleave(this.everyIndex(), locate, this.added);
     const listed: number[] = [];
     const places: number[] = [];
     for (const doc of docs) {

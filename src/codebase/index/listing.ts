@@ -84,6 +84,23 @@ export class Listing {
     return this.paths.load(start, end).toString("utf8", start, end);
   }
 
+  /** Much quicker than one at a time. */
+  pathsIn(first: number, end: number): string[] {
+    const starts = this.starts.words();
+    const [from = 0, to = 0] = [starts[first], starts[end]];
+    const text = this.paths.load(from, to).toString("utf8", from, to);
+    const isAscii = text.length === to - from;
+    const paths: string[] = [];
+    for (let index = first; index < end; index++) {
+      paths.push(
+        isAscii
+          ? text.slice((starts[index] as number) - from, (starts[index + 1] as number) - from)
+          : this.pathAt(index),
+      );
+    }
+    return paths;
+  }
+
   docAt(index: number): number {
     return this.docs.word(index);
   }

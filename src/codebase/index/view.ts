@@ -42,9 +42,7 @@ export function viewOf(snapshot: Snapshot, origin: Origin, unsaved = new Map<str
 
   return {
     fileCount: files.size,
-    *paths() {
-      for (const { path } of files.located()) yield path;
-    },
+    paths: () => files.paths(),
     file(path) {
       const file = files.get(path);
       return file && { path, blob: file.blob, length: file.length };
