@@ -4,6 +4,7 @@ import type { PostedFinding } from "../domain/posted-finding.js";
 import { redactedForge } from "../policy/redacted-ports.js";
 import type { Account } from "../ports/discussion.js";
 import type { ForgePullRequest, ForgeRepository } from "../ports/forge.js";
+import { pinRange } from "../review/change/range.js";
 import { readFeedback } from "../review/learning/feedback.js";
 import { type Desk, openDesk } from "../review/posting/desk.js";
 import { show } from "../review/posting/show.js";
@@ -49,8 +50,12 @@ export async function deskAt(services: Services, reviewed: ReviewedRepository, l
 }
 
 export function showOnForge(services: Services, reviewed: ReviewedRepository, desk: Desk): Promise<void> {
-  return show(desk, (base, head) =>
-    withRepository(services, whereIs(reviewed), (repository) => repository.diffText(base, head)),
+  const { base: branch, headRef: head, headCommit } = desk.live;
+  return show(desk, () =>
+    withRepository(services, whereIs(reviewed), async (repository) => {
+      const { base } = await pinRange(repository, branch, { head, headCommit });
+      return repository.diffText(base, headCommit);
+    }),
   );
 }
 

@@ -16,7 +16,7 @@ const SYSTEM = `You are a code reviewer, answering a reply to one of your commen
 export interface AnswerParts {
   /** The most answers on one pull request, and the model to write them, if there is one. */
   open(): Promise<{ readonly limit: number; readonly ask?: Ask }>;
-  /** A file on the head that was reviewed last. */
+  /** A file on the pull request's head. */
   read(path: string): Promise<string | undefined>;
 }
 

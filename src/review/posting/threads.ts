@@ -6,8 +6,8 @@ import { placementOf, type ShownLines, shownLinesOf } from "./anchors.js";
 import { commentText, endedText, mayBeApplied } from "./comment-text.js";
 import type { Desk } from "./desk.js";
 
-/** The diff between two commits. It comes from git, since a forge cuts or drops that of a large change. */
-export type DiffReader = (base: string, head: string) => Promise<string>;
+/** The pull request's diff. It comes from git, since a forge cuts or drops that of a large change. */
+export type DiffReader = () => Promise<string>;
 
 /** The finding's thread, until its comment says that it is over. */
 export function liveThreadOf(desk: Desk, { finding }: PostedFinding): ReviewThread | undefined {
@@ -17,11 +17,10 @@ export function liveThreadOf(desk: Desk, { finding }: PostedFinding): ReviewThre
 
 /** Gives each new finding a thread, or else a place in the summary. */
 export async function openThreads(desk: Desk, readDiff: DiffReader): Promise<void> {
-  const review = desk.note.value.latest?.review;
   const pending = desk.findings.filter(({ shownIn, fate }) => shownIn === "pending" && fate === "open");
   // After a push, their lines are not known until the next review has ended.
-  if (pending.length === 0 || review?.head !== desk.live.headCommit) return;
-  const shown = shownLinesOf(await readDiff(review.base, review.head));
+  if (pending.length === 0 || desk.note.value.latest?.review.head !== desk.live.headCommit) return;
+  const shown = shownLinesOf(await readDiff());
   const gravity = ({ finding }: PostedFinding): number => SEVERITIES.indexOf(finding.severity);
   for (const posted of pending.sort((a, b) => gravity(a) - gravity(b))) {
     const hasThread = liveThreadOf(desk, posted) !== undefined || (await comment(desk, posted, shown));

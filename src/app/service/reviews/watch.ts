@@ -6,6 +6,7 @@ import { isErrorOfKind } from "../../../domain/errors.js";
 import { lazy } from "../../../domain/lazy.js";
 import type { Run } from "../../../domain/run.js";
 import { decodeText } from "../../../domain/text.js";
+import { pinRange } from "../../../review/change/range.js";
 import { followEnding, readFeedback } from "../../../review/learning/feedback.js";
 import { answerReplies } from "../../../review/posting/answers.js";
 import { obeyCommands } from "../../../review/posting/commands.js";
@@ -42,8 +43,8 @@ export async function lookAtPullRequest(services: Services, served: ServedForRev
     open: async () => ({ limit: (await settings()).review.replies, ask: await askerFor(services, await settings()) }),
     read: (path) =>
       withRepository(services, whereIs(served), async (repository) => {
-        const { commit } = await repository.pin(desk.note.value.reviewed?.head ?? live.headCommit);
-        const bytes = await (await repository.tree(commit)).read(path);
+        await pinRange(repository, live.base, { head: live.headRef, headCommit: live.headCommit });
+        const bytes = await (await repository.tree(live.headCommit)).read(path);
         return bytes && decodeText(bytes);
       }),
   });
