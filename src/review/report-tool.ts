@@ -2,7 +2,7 @@ import { z } from "zod";
 import { defineTool, failed, succeeded, type Tool } from "../agent/tool.js";
 import { pathSchema, tidyPath } from "../agent/tools/paths.js";
 import type { JournalEvent } from "../domain/journal.js";
-import { JUDGED_CATEGORIES, SEVERITIES } from "../domain/review.js";
+import { JUDGED_CATEGORIES, type Recheck, SEVERITIES } from "../domain/review.js";
 import type { Candidate } from "../domain/review-events.js";
 import { clipMiddle, oneLine, plural } from "../domain/text.js";
 import type { ReviewContext } from "./context.js";
@@ -56,13 +56,20 @@ export const reportTool = (context: ReviewContext): Tool =>
       const problems = placed.filter((item) => typeof item === "string");
       if (problems.length > 0) return failed(`${problems.join("\n")}\nCorrect that and send the whole report again.`);
 
-      const rechecks = undecided(rechecksOf(context.held.entries)).flatMap((finding): JournalEvent[] => {
+      const suspected = distinct(placed.filter((item) => typeof item !== "string"));
+      const rechecks = rechecksOf(context.held.entries);
+      const mended = undecided(rechecks).flatMap((finding): Recheck[] => {
         const reason = fixed.find(({ id }) => id === finding.fingerprint)?.reason;
-        return reason ? [{ type: "finding_rechecked", recheck: { finding, state: "fixed", reason } }] : [];
+        const isRaisedAgain = suspected.some(({ fingerprint }) => fingerprint === finding.fingerprint);
+        return reason && !isRaisedAgain ? [{ finding, state: "fixed", reason }] : [];
       });
-      const fresh = await withoutRepeats(context, distinct(placed.filter((item) => typeof item !== "string")));
-      const candidates = fresh.slice(0, MOST_CANDIDATES);
-      return { ...succeeded("Received."), events: [...rechecks, { type: "candidates_found", overview, candidates }] };
+      // A fix may bring a fault of its own, on the same lines.
+      const open = rechecks.flatMap(({ state, finding }) =>
+        state === "open" && mended.every((other) => other.finding !== finding) ? finding : [],
+      );
+      const candidates = (await withoutRepeats(context, suspected, open)).slice(0, MOST_CANDIDATES);
+      const events = mended.map((recheck): JournalEvent => ({ type: "finding_rechecked", recheck }));
+      return { ...succeeded("Received."), events: [...events, { type: "candidates_found", overview, candidates }] };
     },
   });
 

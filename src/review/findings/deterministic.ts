@@ -78,7 +78,7 @@ export function proofFindings(proof: Proof, change: Change, riskiestPath: string
   const problem = clipMiddle(describeFailures(proof.broken), LONGEST_DETAIL);
   const line = first?.failure?.file ? first.failure.line : undefined;
   return [
-    ...(first ? [finding("broken", { ...facts, path, title, problem, impact }, line)] : []),
+    ...(first ? [finding(first.id, { ...facts, path, title, problem, impact }, line)] : []),
     ...proof.brokenCommands.map((broken) =>
       finding(broken.subject, {
         ...facts,
@@ -100,7 +100,7 @@ export function weakenedTests(proof: Proof, change: Change, riskiestPath: string
   return kinds.flatMap(([title, items]) => {
     const problem = clipMiddle(items.map(({ subject, reason }) => `${subject}: ${reason}`).join("\n"), LONGEST_DETAIL);
     if (items.length === 0) return [];
-    return finding(title, {
+    return finding([title, items[0]?.subject], {
       category: "proof",
       severity: "medium",
       path: pathIn(problem, change) ?? riskiestPath,

@@ -2,7 +2,7 @@ import type { Finding, Recheck } from "../../domain/review.js";
 import type { Candidate } from "../../domain/review-events.js";
 import type { Span } from "../change/file-diff.js";
 import type { ReviewContext } from "../context.js";
-import { briefingOf, rechecksOf, scopeOf } from "../history.js";
+import { briefingOf, scopeOf } from "../history.js";
 import { runOnHead } from "../verifying/trial-run.js";
 import { linesOf, relocated, spansOf } from "./place.js";
 
@@ -22,12 +22,15 @@ export const overlaps = (first: Span, second: Span, slack = 0): boolean =>
   first.line <= second.endLine + slack && second.line <= first.endLine + slack;
 
 /** The candidates that were neither dismissed before nor are open already, and whose category is not quiet. */
-export async function withoutRepeats(context: ReviewContext, candidates: readonly Candidate[]): Promise<Candidate[]> {
+export async function withoutRepeats(
+  context: ReviewContext,
+  candidates: readonly Candidate[],
+  open: readonly Finding[],
+): Promise<Candidate[]> {
   const { entries } = context.held;
   const { suppressed, quietCategories } = briefingOf(entries);
   const { head } = await context.change();
   const pathNow = await renamesOf(context);
-  const open = rechecksOf(entries).flatMap(({ state, finding }) => (state === "open" ? finding : []));
   const known = new Set([...open, ...suppressed].map(({ fingerprint }) => fingerprint));
 
   const taken: (Span & Pick<Finding, "path" | "category">)[] = open.filter(({ snippet }) => snippet !== "");

@@ -74,5 +74,8 @@ async function runChecks(context: ReviewContext, proof: Proof | undefined, signa
   }
   const tooLarge = concerns.some(({ rule }) => rule === "size");
   const finished: JournalEvent = { type: "checks_finished", findings, risks, tooLarge };
-  return execute ? [finished] : [finished, limitation(NO_EXECUTION)];
+  if (!execute) return [finished, limitation(NO_EXECUTION)];
+  const blockers = proof?.blockers.map(({ subject, reason }) => oneLine(`${subject}: ${reason}`, 300)) ?? [];
+  const untested = limitation(["The tests gave no result.", ...blockers.slice(0, 2)].join(" "));
+  return proof?.verdict === "inconclusive" ? [finished, untested] : [finished];
 }
