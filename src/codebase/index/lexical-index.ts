@@ -3,7 +3,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { errorCode, PullwrightError } from "../../domain/errors.js";
-import { namesIn } from "../../workspace/disk.js";
+import { namesIn, statusOf } from "../../workspace/disk.js";
 import type { CodebaseSpec } from "../codebase.js";
 import type { LexicalView } from "./lexical-view.js";
 import { Listing } from "./listing.js";
@@ -55,6 +55,7 @@ export class LexicalIndex {
     let removed = 0;
     for (const name of namesIn(this.folder)) {
       const shelf = new Shelf(join(this.folder, name), this.readers);
+      if (!statusOf(shelf.folder)?.isDirectory()) continue;
       const forgetting = forget(shelf, Date.now() - unusedForMs, this.closing.signal, (needed) => retain(name, needed));
       removed += (await this.track(forgetting)) ?? 0;
     }

@@ -1,6 +1,9 @@
 import { Heap } from "./heap.js";
 import { Postings, RunReader, RunWriter } from "./run.js";
 
+/** As many as a double can tell apart beside a hash of 48 bits. */
+export const MAX_RUNS = 32;
+
 /** Joins runs whose documents ascend from each to the next. With `live`, only the documents that it marks stay. */
 export function mergeRuns(runs: readonly Uint8Array[], live?: Uint8Array): Uint8Array {
   if (runs.length === 1 && !live) return runs[0] as Uint8Array;
@@ -25,6 +28,3 @@ export function mergeRuns(runs: readonly Uint8Array[], live?: Uint8Array): Uint8
   }
   return writer.finish();
 }
-
-/** As many as a double can tell apart beside a hash of 48 bits. */
-export const MAX_RUNS = 32;

@@ -1,9 +1,12 @@
-/** A longer word is data, such as base64, and its parts mean nothing. */
-export const LONGEST_SPLIT_WORD = 128;
+/** A word this long is data, such as base64, and has no terms. */
+export const TOO_LONG = 256;
 
 // These scripts put no space between words.
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\u30fc`;
-const WORD = new RegExp(String.raw`([${UNSPACED}]+)|[[\p{L}\p{M}\p{N}_]--[${UNSPACED}]]+`, "gv");
+const WORD = new RegExp(
+  String.raw`([${UNSPACED}]{1,${TOO_LONG}})|[[\p{L}\p{M}\p{N}_]--[${UNSPACED}]]{1,${TOO_LONG}}`,
+  "gv",
+);
 const PART_BOUNDARY = /_+|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})/u;
 
 /**
@@ -12,7 +15,12 @@ const PART_BOUNDARY = /_+|(?<=[\p{Ll}\p{N}])(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll
  */
 export function termsOf(text: string): string[] {
   const terms: string[] = [];
-  for (const [found, unspaced] of text.matchAll(WORD)) {
+  let dataEnd = -1;
+  for (const { 0: found, 1: unspaced, index } of text.matchAll(WORD)) {
+    if (!unspaced && (found.length >= TOO_LONG || index === dataEnd)) {
+      dataEnd = index + found.length;
+      continue;
+    }
     const word = found.normalize("NFC");
     terms.push(word.toLowerCase());
     for (const part of unspaced ? pairsOf(word) : partsOf(word)) {
@@ -22,8 +30,7 @@ export function termsOf(text: string): string[] {
   return terms;
 }
 
-const partsOf = (word: string): string[] =>
-  word.length > LONGEST_SPLIT_WORD || /^\d/.test(word) ? [] : word.split(PART_BOUNDARY);
+const partsOf = (word: string): string[] => (/^\d/.test(word) ? [] : word.split(PART_BOUNDARY));
 
 function pairsOf(word: string): string[] {
   const characters = Array.from(word);

@@ -6,6 +6,7 @@ import type { Catalog, Shelf, StoredSegment } from "./shelf.js";
 /** Beyond these, the commits that were used longest ago are forgotten, until half as many are left. */
 const MAX_COMMITS = 256;
 const MAX_LISTINGS = 16;
+const TOLERATED_DEAD_SHARE = 0.25;
 const MERGE_WIDTH = 6;
 /** Segments below this size count as equals. */
 const TINY_BYTES = 256 * 2 ** 10;
@@ -13,7 +14,7 @@ const TINY_BYTES = 256 * 2 ** 10;
 type Tidying = Pick<Update, "shelf" | "threads">;
 
 /** Keeps an index that is only ever added to within bounds. */
-export async function tidy(tidying: Tidying, catalog: Catalog): Promise<Catalog> {
+export async function tidy(tidying: Tidying, catalog: Catalog, newest: string): Promise<Catalog> {
   const { shelf } = tidying;
   const commits = Object.values(catalog.commits);
   if (commits.length > MAX_COMMITS || new Set(commits.map(({ listing }) => listing)).size > MAX_LISTINGS) {
@@ -21,7 +22,8 @@ export async function tidy(tidying: Tidying, catalog: Catalog): Promise<Catalog>
     const kept = shelf.commitsByUse(catalog).filter(({ commit }, place) => {
       return place < MAX_COMMITS / 2 && listings.add(catalog.commits[commit]?.listing).size <= MAX_LISTINGS / 2;
     });
-    return keepOnly(tidying, catalog, kept, 0.25);
+    // After a step of the clock, the newest may not seem so.
+    return keepOnly(tidying, catalog, [{ commit: newest }, ...kept], TOLERATED_DEAD_SHARE);
   }
   const { segments } = catalog;
   const first = mergeableFrom(segments);

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { decodeText, utf16Encoding } from "../../domain/text.js";
 import { finishHigh, finishLow, HIGH_SEED, hashOf, LOW_SEED, LOW_VALUES, stepHigh, stepLow } from "./term-hash.js";
-import { LONGEST_SPLIT_WORD, termsOf } from "./terms.js";
+import { TOO_LONG, termsOf } from "./terms.js";
 
 /** Only this much of a file is indexed. */
 export const MAX_INDEXED_BYTES = 32 * 2 ** 20;
@@ -54,8 +54,9 @@ function scan(bytes: Buffer, sink: TermSink): void {
       addText(bytes.toString("utf8", start, at), sink);
       continue;
     }
+    if (at - start >= TOO_LONG) continue;
     sink.add(finishHigh(high, low), finishLow(low));
-    if (seen & (UPPER | UNDERSCORE) && at - start <= LONGEST_SPLIT_WORD) addParts(bytes, start, at, sink);
+    if (seen & (UPPER | UNDERSCORE)) addParts(bytes, start, at, sink);
   }
 }
 

@@ -26,7 +26,7 @@ export function update(spec: Omit<Update, "threads">, commit: string): Promise<S
     const before = shelf.catalog();
     const stored = shelf.load(before, commit);
     if (stored?.missing.length === 0) return stored;
-    const catalog = await tidy({ shelf, threads }, await addCommit({ ...spec, threads }, before, commit));
+    const catalog = await tidy({ shelf, threads }, await addCommit({ ...spec, threads }, before, commit), commit);
     shelf.sweep(catalog);
     return shelf.load(catalog, commit);
   });

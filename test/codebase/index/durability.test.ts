@@ -110,6 +110,7 @@ it("drops what no commit needs, while open views go on", async () => {
   expect(await codebases.clean(3600_000)).toEqual({ removed: 1 });
   expect(wordAnswers(await open(second), TERMS)).toEqual(expected);
   expect((await open(first)).read).toBe(1);
+  writeFileSync(`${folder}.stray`, "");
   expect(await codebases.clean(0)).toEqual({ removed: 2 });
   expect(existsSync(folder)).toBe(false);
   expect(old.files.filesWith("word3")).toEqual([{ path: "part3/file3.txt", count: 1 }]);

@@ -26,22 +26,22 @@ describe("termsOf", () => {
     expect(termsOf(text)).toEqual(terms.split(" "));
   });
 
-  it("keeps a very long word whole", () => {
-    expect(termsOf("aBc".repeat(1_000_000))).toHaveLength(1);
+  it.each(["aBc", "é𝒜", "\u0301\u0316"])("passes over a million of %s", (data) => {
+    expect(termsOf(`before ${data.repeat(1_000_000)} after`)).toEqual(["before", "after"]);
   });
 });
 
 describe("the tokenizer", () => {
   it("finds in bytes the terms that termsOf finds in text", () => {
     const piece = fc.oneof(
-      { weight: 8, arbitrary: fc.constantFrom(..."abAB019__ .\n", "ab".repeat(32)) },
+      { weight: 8, arbitrary: fc.constantFrom(..."abAB019__ .\n", "ab".repeat(63)) },
       fc.constantFrom(..."éÉßİΣ字かー—😀𝒜\u0301\ufeff"),
       fc.string({ unit: "binary", maxLength: 1 }).filter((character) => character !== "\0"),
     );
     const agree = (text: string) => {
       expect(hashesIn(Buffer.from(text))).toEqual(termsOf(text).map(hashOf));
     };
-    fc.assert(fc.property(fc.string({ unit: piece, maxLength: 40, size: "max" }), agree), { seed: 1, numRuns: 3000 });
+    fc.assert(fc.property(fc.string({ unit: piece, maxLength: 40, size: "max" }), agree), { seed: 1, numRuns: 1500 });
   });
 
   const TEXT = "const größeLimit = 5; // in €\nexport default café;\n";

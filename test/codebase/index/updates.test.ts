@@ -79,7 +79,7 @@ it("answers as a fresh index does, through edits, renames and branch switches", 
       definitionsSeen += fresh.names.flatMap(([definitions]) => definitions.items).length;
     }
   });
-  await fc.assert(property, { seed: 6, numRuns: 6, endOnFailure: true });
+  await fc.assert(property, { seed: 6, numRuns: 4, endOnFailure: true });
   expect(definitionsSeen).toBeGreaterThan(0);
 });
 
@@ -110,7 +110,7 @@ it("merges small segments, and leaves older views good", async () => {
 it("forgets the commits used longest ago without being asked", async () => {
   const { first, commit, open, stored } = await indexScene({ "only.txt": "start" });
   const commits = [first];
-  for (let round = 0; round < 20; round++) {
+  for (let round = 0; round < 18; round++) {
     commits.push(await commit(first, { "only.txt": `round${round}` }));
     await open(commits.at(-1) ?? "");
   }

@@ -92,3 +92,15 @@ it("works in a SHA-256 repository", async () => {
     Array(2).fill(git("rev-parse", "HEAD:a.txt")),
   );
 });
+
+it("lists thousands of paths in git's order, edits included", async () => {
+  const { first, commit, open } = await indexScene({});
+  const names = Array.from({ length: 5000 }, (_, file) => `${file % 1000 ? "f" : "é"}${file}`);
+  const { files } = await open(await commit(first, Object.fromEntries(names.map((name) => [name, "same"]))));
+  const [gone, added] = [names.filter((_, file) => file % 3 === 0), names.map((name) => `${name}+`).slice(0, 2500)];
+  const edits = [...gone.map((name) => [name, null]), ...[...added, "a", "f2", "ü"].map((name) => [name, "same"])];
+  const edited = files.withChanges(changesOf(Object.fromEntries(edits)));
+  const expected = [...names.filter((_, file) => file % 3 !== 0), ...added, "a", "ü"].sort();
+  expect([...edited.paths()]).toEqual(expected);
+  expect(edited.filesWith("same").map(({ path }) => path)).toEqual(expected);
+});

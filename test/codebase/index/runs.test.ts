@@ -1,0 +1,38 @@
+import fc from "fast-check";
+import { expect, it } from "vitest";
+import { invert } from "../../../src/codebase/index/inverter.js";
+import { MAX_RUNS, mergeRuns } from "../../../src/codebase/index/merge-runs.js";
+import { Postings } from "../../../src/codebase/index/run.js";
+import { segmentInMemory } from "../../../src/codebase/index/segment.js";
+import { hashOf } from "../../../src/codebase/index/term-hash.js";
+
+function postingsOf(run: Uint8Array, term: string): number[][] {
+  const postings = new Postings();
+  segmentInMemory(run).collect(hashOf(term), postings);
+  return Array.from(postings.docs.subarray(0, postings.size), (doc, index) => [doc, postings.counts[index] ?? 0]);
+}
+
+it("merges batches into the very run that one batch gives", () => {
+  const text = fc.array(fc.nat(12), { maxLength: 6 }).map((words) => words.map((word) => `w${word}`).join(" "));
+  const batches = fc.array(fc.array(text, { maxLength: 9 }), { minLength: 1, maxLength: MAX_RUNS, size: "max" });
+  const property = fc.property(batches, fc.integer({ min: 1, max: 2 ** 29 }), (texts, firstDoc) => {
+    const contents = texts.map((batch) => batch.map((each) => Buffer.from(each)));
+    const runs = contents.map((batch, place) => invert(batch, firstDoc + contents.slice(0, place).flat().length).run);
+    expect(Buffer.compare(mergeRuns(runs), invert(contents.flat(), firstDoc).run)).toBe(0);
+  });
+  fc.assert(property, { seed: 2, numRuns: 60 });
+});
+
+it("counts a term throughout a document of many terms", () => {
+  const long = Buffer.from(Array.from({ length: 20_000 }, (_, word) => `again w${word}`).join(" "));
+  const { run, lengths } = invert([long, Buffer.from("again")], 1);
+  expect([...lengths]).toEqual([40_000, 1]);
+  expect(postingsOf(run, "again").flat()).toEqual([1, 20_000, 2, 1]);
+});
+
+it("keeps a long list of documents, less the dead ones", () => {
+  const { run } = invert(Array(40_000).fill(Buffer.from("common")), 0);
+  const live = Uint8Array.from({ length: 40_000 }, (_, doc) => doc % 2);
+  const docs = postingsOf(mergeRuns([run], live), "common").map(([doc]) => doc);
+  expect(docs).toEqual(Array.from({ length: 20_000 }, (_, place) => 2 * place + 1));
+});
