@@ -7,6 +7,7 @@ type Benchmark = (args: readonly string[]) => Promise<Figure[]>;
 const BENCHMARKS: Readonly<Record<string, () => Promise<{ default: Benchmark }>>> = {
   commands: () => import("./commands.js"),
   admission: () => import("./admission.js"),
+  dashboard: () => import("./dashboard.js"),
   fixes: () => import("./fixes.js"),
   localise: () => import("./localise.js"),
   "localise-meaning": () => import("./localise-meaning.js"),

@@ -3,11 +3,15 @@ import { once } from "node:events";
 import { type Launch, launch } from "./command-line.js";
 
 /** The built `pullwright serve`, once it listens. By default it takes a free port on loopback. */
-export async function startServe(options: Launch, port = 0) {
-  const { child, output, ended } = launch(["serve", "--port", String(port), "--json"], options);
+export const startServe = (options: Launch, port = 0) => startListening("serve", options, port);
+
+export const startUi = (options: Launch) => startListening("ui", options, 0);
+
+async function startListening(command: string, options: Launch, port: number) {
+  const { child, output, ended } = launch([command, "--port", String(port), "--json"], options);
   while (!output.stdout.endsWith("}\n") || !output.stdout.includes("\n}") || output.stdout.includes('"error"')) {
     const ending = await Promise.race([ended, once(child.stdout, "data")]);
-    if (!Array.isArray(ending)) throw new Error(`serve ended with ${ending.code}: ${ending.stderr}`);
+    if (!Array.isArray(ending)) throw new Error(`${command} ended with ${ending.code}: ${ending.stderr}`);
   }
   const { url, webhooks } = JSON.parse(output.stdout) as { url: string; webhooks: Record<string, string> };
   return {

@@ -16,7 +16,10 @@ export interface Figure extends Unit {
 }
 
 const PERCENT: Unit = { format: percent, tick: (value) => `${count(value, 2)}%` };
-export const DOLLARS: Unit = { format: dollars, tick: (usd) => `$${usd < 1000 ? count(usd, 4) : compact(usd)}` };
+export const DOLLARS: Unit = {
+  format: dollars,
+  tick: (usd) => `$${Number.isInteger(usd) ? compact(usd) : count(usd, 4).replace(/\.\d$/, "$&0")}`,
+};
 const MINUTES: Unit = { format: (value) => duration(value * 60_000), tick: (value) => `${count(value, 2)} min` };
 const HOURS: Unit = { format: (value) => duration(value * 3_600_000), tick: (value) => `${count(value, 2)} h` };
 const TIMES: Unit = { format: (value) => count(value, 2) };

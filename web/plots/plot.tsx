@@ -15,6 +15,8 @@ export interface PlotData {
   readonly guides?: readonly { readonly label: string; readonly value: number; readonly always?: boolean }[];
   format(value: number): string;
   tick?(value: number): string;
+  /** The positions count from 1, so round ones are labelled. */
+  readonly numbered?: boolean;
   /** The values are counts. */
   readonly whole?: boolean;
 }
@@ -57,7 +59,10 @@ export function Plot({ data, height, small }: { data: PlotData; height: number; 
           </text>
         </g>
       ))}
-      {(small ? [0, labels.length - 1] : labelled(labels.length, Math.floor((right - left) / 90))).map((index) => {
+      {(small
+        ? [0, labels.length - 1]
+        : labelled(labels.length, Math.floor((right - left) / 64), { round: data.numbered })
+      ).map((index) => {
         const half = (CHARACTER * (labels[index]?.length ?? 0)) / 2;
         return (
           <text

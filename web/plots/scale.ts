@@ -8,8 +8,11 @@ export function ticksUpTo(most: number, wanted: number, { whole = false } = {}):
   return Array.from({ length: Math.ceil(top / step - 1e-9) + 1 }, (_, index) => Number((index * step).toPrecision(12)));
 }
 
-/** At most `room` evenly spaced positions among `length`, the last one included. */
-export function labelled(length: number, room: number): number[] {
-  const step = Math.max(1, Math.floor((length - 1) / Math.max(1, room - 1)), Math.ceil(length / (room + 1)));
-  return Array.from({ length: Math.ceil(length / step) }, (_, index) => length - 1 - index * step);
+/** About `room` evenly spaced positions among `length`: the last and those before it, or else round numbers. */
+export function labelled(length: number, room: number, { round = false } = {}): number[] {
+  const [, step = 1] = round
+    ? ticksUpTo(length, Math.max(1, room), { whole: true })
+    : [0, Math.ceil(length / Math.max(1, room))];
+  const first = round ? step - 1 : (length - 1) % step;
+  return Array.from({ length: Math.ceil((length - first) / step) }, (_, index) => first + index * step);
 }

@@ -45,7 +45,7 @@ export function Totals({ story }: { readonly story: RunStory }) {
 
 function plotsOf(story: RunStory): [cost: PlotData, context: PlotData] {
   const requests = requestsOf(story);
-  const axis = { axis: "Request", labels: requests.map((_, index) => `#${index + 1}`) };
+  const axis = { axis: "Request", numbered: true, labels: requests.map((_, index) => `#${index + 1}`) };
   let spent = 0;
   const totals = requests.map(({ costUsd }) => {
     spent += costUsd;

@@ -12,17 +12,17 @@ import { Loaded } from "../ui/states.js";
 
 /** Of a long run, this many at each end and around a chosen step are drawn until the reader asks for all. */
 const EDGE = 60;
-const DEAREST = 20;
+const COSTLIEST = 20;
 
 const FILTERS = {
   All: (steps) => steps,
   Commands: (steps) => steps.filter(({ activity }) => activity === "command" || activity === "test"),
   Problems: (steps) => steps.filter(({ result }) => result === "failed" || result === "blocked"),
-  Dearest: (steps) =>
+  Costliest: (steps) =>
     steps
       .filter(({ costUsd }) => costUsd > 0)
       .sort((a, b) => b.costUsd - a.costUsd)
-      .slice(0, DEAREST),
+      .slice(0, COSTLIEST),
 } satisfies Record<string, (steps: readonly Step[]) => readonly Step[]>;
 type Filter = keyof typeof FILTERS;
 const OPTIONS = (Object.keys(FILTERS) as Filter[]).map((name) => [name, name] as const);
