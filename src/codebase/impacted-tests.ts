@@ -1,4 +1,5 @@
 import type { Repository, Tree } from "../ports/git.js";
+import { defaultRole } from "../toolchains/file-roles.js";
 import { isWithin } from "../toolchains/folders.js";
 import type { Project } from "../toolchains/project.js";
 import type { Codebase } from "./codebase.js";
@@ -35,7 +36,7 @@ export async function impactedTests({ codebase, before, project, changedPaths }:
   const tests = new Set<string>();
   for (const path of changed.length > 0 ? codebase.files.paths() : []) {
     const module = project.moduleOf(path);
-    if (module && modules.has(module) && project.roleOf(path) === "test") tests.add(path);
+    if (module && modules.has(module) && (module.roleOf(path) ?? defaultRole(path)) === "test") tests.add(path);
   }
   const holdsTests = async (path: string) =>
     tests.has(path) || (path.endsWith(".rs") && (await codebase.files.read(path))?.includes("#[test]") === true);

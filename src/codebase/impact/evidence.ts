@@ -10,6 +10,7 @@ const WEIGHT = { name: 2, imports: 1, words: 1.5, history: 1.5, closeness: 1 };
 const MOST_PARSED = 80;
 const LARGEST_COMMIT = 20;
 const MOST_NAMES = 300;
+const MOST_TERMS = 100;
 /** A definition that the change touches says this much more than the file's others. */
 const EDITED = 5;
 
@@ -74,7 +75,8 @@ async function termsFor({ path, codebase, before }: Subject): Promise<Map<string
     for (const name of new Set([...old.keys(), ...current.keys()]))
       if (old.get(name) !== current.get(name)) add(name, EDITED);
   }
-  return terms;
+  // Each term costs a read of the index, and a longer one is rarer.
+  return new Map([...terms].sort(([a, x], [b, y]) => y - x || b.length - a.length).slice(0, MOST_TERMS));
 }
 
 async function definitionTexts({ files, symbols }: Codebase, path: string): Promise<Map<string, string>> {

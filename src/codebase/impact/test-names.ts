@@ -26,7 +26,8 @@ export function namesake(path: string): (test: string) => number {
     const theirs = subjectOf(test);
     if (theirs.trim() === "" || subject.trim() === "") return 0;
     if (theirs === subject) return 1;
-    return theirs.includes(subject) || subject.includes(theirs) || theirs === folder ? 0.4 : 0;
+    const sharesGoPackage = path.endsWith(".go") && folderOf(test) === folderOf(path);
+    return theirs.includes(subject) || subject.includes(theirs) || theirs === folder || sharesGoPackage ? 0.4 : 0;
   };
 }
 

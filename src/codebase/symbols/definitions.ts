@@ -2,6 +2,7 @@ import { collect, filesHolding } from "./candidates.js";
 import { languageOf } from "./languages/languages.js";
 import { nameOf } from "./layout.js";
 import type { ParsedTree } from "./parsed-tree.js";
+import { parsableText } from "./parsers.js";
 import { escapePattern, wholeWord } from "./patterns.js";
 import type { Capped, Definition, LocatedDefinition } from "./symbols.js";
 
@@ -50,7 +51,9 @@ export async function definitionsOf(
 async function mayDefine(tree: ParsedTree, path: string, name: string): Promise<boolean> {
   const language = languageOf(path);
   if (!language || language.family === "sql") return true;
-  const text = await tree.text(path);
+  const text = parsableText((await tree.files.read(path)) ?? new Uint8Array());
+  // That it has no symbols is worth storing, so that it is not read again.
+  if (text === undefined) return true;
   const pattern = language.mayDefine ? new RegExp(language.mayDefine(escapePattern(name)), "m") : wholeWord(name);
   return pattern.test(language.hollow?.(text) ?? text);
 }

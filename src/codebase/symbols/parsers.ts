@@ -17,6 +17,10 @@ const LARGEST_FILE = 1024 * 1024;
 const LONGEST_MEAN_LINE = 500;
 /** The parser reports every hundred steps. Code takes about one step a character; junk can take thousands. */
 const CHARACTERS_A_REPORT = 10;
+const PATIENCE_MS = 3000;
+const CHARACTERS_A_MS = 50;
+const DEEPEST_MATCH = 500;
+const LONGEST_JUNK = 2000;
 
 export interface Call {
   readonly name: string;
@@ -25,7 +29,7 @@ export interface Call {
 
 interface Grammar {
   readonly parser: TreeSitter.Parser;
-  query(source: string): TreeSitter.Query;
+  compile(source: string): TreeSitter.Query;
 }
 
 /** With lines that end in LF. Undefined for a file that is huge, binary, minified or generated. */
@@ -53,9 +57,7 @@ export class Parsers {
     const language = dialectOf(given, text);
     const hollow = language.hollow?.(text) ?? text;
     const { rest, definitions } = language.skim?.(hollow) ?? { rest: hollow, definitions: [] };
-    const parsed = await this.#read(language, rest, (root, { query }) =>
-      factsFrom(query(language.outline).matches(root), language, text),
-    );
+    const parsed = await this.#read(language, rest, language.outline, (matches) => factsFrom(matches, language, text));
     const facts = parsed ?? NO_FACTS;
     return { ...facts, definitions: [...facts.definitions, ...definitions].sort((a, b) => a.line - b.line) };
   }
@@ -63,25 +65,38 @@ export class Parsers {
   async calls(given: Language, text: string): Promise<Call[]> {
     if (given.family === "sql") return sqlCalls(text);
     const language = dialectOf(given, text);
-    const calls = await this.#read(language, text, (root, { query }) =>
-      query(language.calls)
-        .captures(root)
+    const calls = await this.#read(language, text, language.calls, (matches) =>
+      matches
+        .flatMap(({ captures }) => captures)
         .filter(({ name }) => name === "call")
+        .sort((a, b) => a.node.startIndex - b.node.startIndex)
         .map(({ node }) => ({ name: node.text.split("::").at(-1) ?? "", line: node.endPosition.row + 1 })),
     );
     return calls ?? [];
   }
 
-  async #read<Result>(language: Language, text: string, read: (root: TreeSitter.Node, grammar: Grammar) => Result) {
+  /** Undefined if the text is so far from code that reading it was given up. */
+  async #read<Result>(
+    language: Language,
+    text: string,
+    query: string,
+    read: (matches: TreeSitter.QueryMatch[]) => Result,
+  ) {
     const load = this.#grammars.get(language.name) ?? lazy(() => this.#load(language.name));
     this.#grammars.set(language.name, load);
-    const grammar = await load();
-    // Steps are counted, not timed, so that a file has the same outline on any machine.
+    const { parser, compile } = await load();
+    const compiled = compile(query);
+    // Steps are counted, so that a file has the same outline on any machine. The clock only ends what hangs.
     let reportsLeft = 100 + text.length / CHARACTERS_A_REPORT;
-    const tree = grammar.parser.parse(text, null, { progressCallback: () => --reportsLeft < 0 });
-    if (!tree) return void grammar.parser.reset();
+    const deadline = performance.now() + PATIENCE_MS + text.length / CHARACTERS_A_MS;
+    let hasGivenUp = false;
+    const progressCallback = () => (hasGivenUp ||= --reportsLeft < 0 || performance.now() > deadline);
+    const tree = parser.parse(text, null, { progressCallback });
+    if (!tree) return void parser.reset();
     try {
-      return read(tree.rootNode, grammar);
+      if (isShapeless(tree.rootNode)) return undefined;
+      const matches = compiled.matches(tree.rootNode, { progressCallback, maxStartDepth: DEEPEST_MATCH });
+      return hasGivenUp ? undefined : read(matches);
     } finally {
       tree.delete();
     }
@@ -98,7 +113,7 @@ export class Parsers {
     const queries = new Map<string, TreeSitter.Query>();
     return {
       parser: new Parser().setLanguage(language),
-      query(source) {
+      compile(source) {
         const query = queries.get(source) ?? new Query(language, source);
         queries.set(source, query);
         return query;
@@ -109,3 +124,8 @@ export class Parsers {
 
 const dialectOf = (language: Language, text: string): Language =>
   language === C && looksLikeCpp(text) ? CPP : language;
+
+/** A query takes quadratic time over a long row of tokens that form nothing. */
+const isShapeless = (root: TreeSitter.Node): boolean =>
+  root.hasError &&
+  [root, root.lastChild].some((node) => node?.isError && node.childCount > LONGEST_JUNK + 20 * node.namedChildCount);

@@ -49,6 +49,12 @@ it("skips generated, minified, huge and binary files", async () => {
   for (const text of skipped) expect((await factsOf("a.js", text)).definitions).toEqual([]);
 });
 
+it("gives up on junk, and reads the next file as usual", async () => {
+  const junk = `${"(".repeat(200)}\n`.repeat(500);
+  for (const path of ["a.c", "a.js", "a.py"]) expect((await factsOf(path, junk)).definitions).toEqual([]);
+  expect((await factsOf("a.c", "int f() {}")).definitions).toHaveLength(1);
+});
+
 it("gives lines within the file, and stores them exactly, however the file is mangled", async () => {
   const cuts = fc.array(fc.tuple(fc.nat(400), fc.nat(20), fc.string({ maxLength: 4 })), { maxLength: 4 });
   await fc.assert(
