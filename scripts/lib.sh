@@ -7,14 +7,16 @@ as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; elif have sudo; then sudo "$@"; else return 1; fi
 }
 
+apt_refresh() {
+  [ -n "${apt_is_fresh:-}" ] || as_root apt-get update -qq >&2 || true
+  apt_is_fresh=1
+}
+
 # apt_install PACKAGE...: fails, rather than exits, where there is no apt or no right to use it.
 apt_install() {
   have apt-get || return 1
   say "Installing $* with apt"
-  if [ -z "${apt_is_fresh:-}" ]; then
-    as_root apt-get update -qq >&2 || true
-    apt_is_fresh=1
-  fi
+  apt_refresh
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
 }
 

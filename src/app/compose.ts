@@ -16,6 +16,7 @@ import { openSqliteStore } from "../store/sqlite.js";
 import { effectRecorder } from "./audit/effects.js";
 import { composeConnections } from "./compose-connections.js";
 import { composeEmbedders } from "./compose-embedders.js";
+import { composeTelemetry } from "./compose-telemetry.js";
 import { EXAMPLE_RECORDING, REPLAY_MODEL } from "./example.js";
 import type { Sandboxed, Services } from "./services.js";
 import { loadOperatorSettings, openStateFolder } from "./state-folder.js";
@@ -35,6 +36,7 @@ export async function composeServices({ variables, configFile }: Surroundings): 
   const redactor = createRedactor(variables);
   const store = redactedStore(await openSqliteStore(join(home, "pullwright.db")), redactor);
   const connections = composeConnections(operator, variables);
+  const telemetry = composeTelemetry(operator);
   const sandboxes = new Map<string, Promise<Sandboxed>>();
   let codebases: Promise<Codebases> | undefined;
 
@@ -46,6 +48,7 @@ export async function composeServices({ variables, configFile }: Surroundings): 
     store,
     git: createGit({ folder: join(home, "mirrors"), host }),
     redactor,
+    telemetry,
     connections: auditedConnections(connections, effectRecorder(store)),
     connectionsFor: (asker) => auditedConnections(connections, effectRecorder(store, asker)),
     publisher: redactedPublisher(createLocalPublisher(home), redactor),
@@ -58,7 +61,7 @@ export async function composeServices({ variables, configFile }: Surroundings): 
       // Only a container depends on the tree, through its devcontainer's image.
       const tree = ["docker", "podman"].includes(settings.sandbox.kind) ? base : undefined;
       const key = keyOf(settings.sandbox, tree?.id);
-      const sandboxed = sandboxes.get(key) ?? composeSandboxed(settings, host, home, tree);
+      const sandboxed = sandboxes.get(key) ?? composeSandboxed(settings, { host, home, telemetry }, tree);
       sandboxes.set(key, sandboxed);
       return sandboxed;
     },
@@ -69,6 +72,7 @@ export async function composeServices({ variables, configFile }: Surroundings): 
     },
     async close() {
       await (await codebases)?.close();
+      await telemetry.close();
       await store.close();
     },
   };
@@ -83,8 +87,7 @@ async function composeModels(settings: Settings, { variables }: Host): Promise<M
 
 async function composeSandboxed(
   { sandbox: settings }: Settings,
-  host: Host,
-  home: string,
+  { host, home, telemetry }: Pick<Services, "host" | "home" | "telemetry">,
   base?: Tree,
 ): Promise<Sandboxed> {
   const [{ createSandbox }, { createWorkspaces }, { createProjects }] = await Promise.all([
@@ -92,7 +95,9 @@ async function composeSandboxed(
     import("../workspace/workspaces.js"),
     import("../toolchains/projects.js"),
   ]);
-  const sandbox = createSandbox({ host, settings, readRepositoryFile: base && ((path) => base.read(path)) });
+  const sandbox = telemetry.metered(
+    createSandbox({ host, settings, readRepositoryFile: base && ((path) => base.read(path)) }),
+  );
   const workspaces = createWorkspaces({ folder: home, sandbox, settings });
   return { sandbox, workspaces, projects: createProjects({ host, sandbox, workspaces, settings }) };
 }

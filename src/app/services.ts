@@ -12,6 +12,7 @@ import type { ModelGateway } from "../ports/model.js";
 import type { Publisher } from "../ports/publisher.js";
 import type { Sandbox } from "../ports/sandbox.js";
 import type { Store } from "../ports/store.js";
+import type { Telemetry } from "../ports/telemetry.js";
 import type { Projects } from "../toolchains/project.js";
 import type { Workspaces } from "../workspace/workspace.js";
 
@@ -33,6 +34,7 @@ export interface Services {
   readonly store: Store;
   readonly publisher: Publisher;
   readonly redactor: Redactor;
+  readonly telemetry: Telemetry;
   readonly connections: Connections;
   /** The same, with their writes put down to `asker` in the audit log. */
   connectionsFor(asker: Asker): Connections;

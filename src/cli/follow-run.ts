@@ -1,6 +1,7 @@
 import { driveRun } from "../app/drive-run.js";
 import { type RunRecord, runRecord } from "../app/run-record.js";
 import { reportStatus } from "../app/service/status-comment.js";
+import { sendTraces } from "../app/telemetry/traces.js";
 import { isErrorOfKind } from "../domain/errors.js";
 import type { Run } from "../domain/run.js";
 import { spendOf } from "../domain/spend.js";
@@ -37,9 +38,12 @@ export async function driveToRest(
   } finally {
     observer.close();
   }
-  await reportStatus(services, run).catch((error: unknown) => {
-    if (!isErrorOfKind(error, "remote")) throw error;
-    process.stderr.write(`warning: The ticket's status comment is not up to date. ${printable(error.message)}\n`);
-  });
+  await reportStatus(services, run).catch(warnThat("The ticket's status comment is not up to date."));
+  await sendTraces(services).catch(warnThat("The run's trace will be sent with the next."));
   return runRecord(services, run.id);
 }
+
+const warnThat = (consequence: string) => (error: unknown) => {
+  if (!isErrorOfKind(error, "remote")) throw error;
+  process.stderr.write(`warning: ${consequence} ${printable(error.message)}\n`);
+};

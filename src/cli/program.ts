@@ -88,6 +88,9 @@ function addServeCommand(program: Command): void {
     .description("take tickets from forges and trackers, follow their pull requests, and serve the dashboard and API")
     .option("--host <address>", "where to listen; beyond loopback it needs tokens or OIDC (default: 127.0.0.1)")
     .option("--port <n>", "0 takes any free port (default: 7855)", port)
+    .addOption(
+      new Option("--log-format <format>", "of the lines on standard error").choices(["text", "json"]).default("text"),
+    )
     .action(async (_, command) => (await import("./commands/serve.js")).serve(command.optsWithGlobals()));
   program
     .command("ui")

@@ -3,12 +3,17 @@ import type { JournalEntry } from "../domain/journal.js";
 import { progressAfter } from "../domain/progress.js";
 import type { RunProgress } from "../domain/run.js";
 import { oneLine, plural } from "../domain/text.js";
-import type { RunObserver } from "../engine/held-run.js";
 import { openStatusLine } from "./status-line.js";
 import { dollars, duration, printable, type Style } from "./terminal.js";
 
+export interface RunWatcher {
+  onEntry(runId: string, entry: JournalEntry): void;
+  onAnnouncement(runId: string, text: string): void;
+  close(): void;
+}
+
 /** Shows a run's journal as it grows, with its stage, cost and time. */
-export function watchRun(run: RunProgress, activeMs: number): RunObserver & { close(): void } {
+export function watchRun(run: RunProgress, activeMs: number): RunWatcher {
   const startedAt = Date.now() - activeMs;
   let progress: RunProgress = run;
   const prefix = (): string =>

@@ -13,6 +13,7 @@ import { sandboxSettings } from "./sandbox-settings.js";
 import { serverSettings } from "./server-settings.js";
 import { serviceSettings } from "./service-settings.js";
 import { targetSettings } from "./target-settings.js";
+import { telemetrySettings } from "./telemetry-settings.js";
 
 /** What a repository's own file may hold. */
 export const repositorySettings = z.strictObject({
@@ -35,6 +36,7 @@ export const runSettings = repositorySettings.extend({
 export const operatorSettings = runSettings.extend({
   server: serverSettings.prefault({}),
   service: serviceSettings.prefault({}),
+  telemetry: telemetrySettings.prefault({}),
   audit: auditSettings.prefault({}),
   targets: targetSettings.prefault({}),
   forges: z.record(z.string(), forgeSettings).default({}).describe("By a name of your choice."),

@@ -31,12 +31,13 @@ export async function drive(parts: DriveParts, runId: string, signal: AbortSigna
 async function followUntilFree(parts: SessionParts, runId: string, signal: AbortSignal): Promise<Session> {
   const { store, observer } = parts;
   observer.onAnnouncement(runId, "Another process is working on this run; following it");
+  const { kind = "fix" } = (await store.runs.get(runId)) ?? {};
   let seen = (await store.journals.read(runId)).length;
   for (;;) {
     await sleep(RETRY_LEASE_MS);
     signal.throwIfAborted();
     for (const entry of await store.journals.read(runId, seen)) {
-      observer.onEntry(runId, entry);
+      observer.onEntry(runId, entry, kind);
       seen = entry.seq;
     }
     const session = await openSession(parts, runId);

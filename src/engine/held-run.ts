@@ -1,12 +1,12 @@
 import type { JournalEntry, JournalEvent } from "../domain/journal.js";
 import { progressAfter } from "../domain/progress.js";
-import type { Run } from "../domain/run.js";
+import type { Run, RunKind } from "../domain/run.js";
 import { Turns } from "../domain/turns.js";
 import type { Lease, Store } from "../ports/store.js";
 import type { HeldRun } from "../ports/workflow.js";
 
 export interface RunObserver {
-  onEntry(runId: string, entry: JournalEntry): void;
+  onEntry(runId: string, entry: JournalEntry, kind: RunKind): void;
   onAnnouncement(runId: string, text: string): void;
 }
 
@@ -30,7 +30,7 @@ export async function holdRun(store: Store, lease: Lease, observer: RunObserver)
     preamble = [];
     entries.push(...added);
     run = { ...run, ...progress, updatedAt: at };
-    for (const entry of added) observer.onEntry(run.id, entry);
+    for (const entry of added) observer.onEntry(run.id, entry, run.kind);
   }
 
   return {

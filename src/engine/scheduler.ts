@@ -52,9 +52,9 @@ export function startScheduler(parts: SchedulerParts): Scheduler {
   let isStopping = false;
 
   const observer: RunObserver = {
-    onEntry(runId, entry) {
+    onEntry(runId, entry, kind) {
       if (entry.type === "model_replied") outages.recover(PROVIDER);
-      parts.observer.onEntry(runId, entry);
+      parts.observer.onEntry(runId, entry, kind);
     },
     onAnnouncement: (runId, text) => parts.observer.onAnnouncement(runId, text),
   };

@@ -11,6 +11,9 @@ const HEADLINES: Readonly<Record<Notification["event"], string>> = {
   handed_back: "Needs a person",
   blocked: "Blocked",
   ready_for_review: "Ready for review",
+  cost_anomaly: "Unusual cost",
+  hand_back_spike: "Many hand-backs",
+  egress_refused: "A sandbox was refused a host",
 };
 
 export function createSlackNotifier(variables: Variables, urlVariable: string): Notifier {

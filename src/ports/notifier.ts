@@ -1,8 +1,10 @@
+import type { Alert } from "../config/telemetry-settings.js";
+
 /** Its texts are redacted and inert. */
 export interface Notification {
   /** The same if it has to be sent again. */
   readonly id: string;
-  readonly event: "approval_needed" | "handed_back" | "blocked" | "ready_for_review";
+  readonly event: "approval_needed" | "handed_back" | "blocked" | "ready_for_review" | Alert;
   readonly runId: string;
   readonly repository: string;
   readonly title: string;

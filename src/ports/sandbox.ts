@@ -26,6 +26,15 @@ export interface SandboxCommand {
   readonly egress?: Egress;
   /** Aborting kills the command, and `run` rejects with the signal's reason. */
   readonly signal?: AbortSignal;
+  /** Called several times a second, by a sandbox that can see the command's processes. */
+  onUsage?(usage: SandboxUsage): void;
+}
+
+export interface SandboxUsage {
+  /** So far. */
+  readonly cpuSeconds: number;
+  /** Resident now. Pages that processes share count for each of them. */
+  readonly memoryBytes: number;
 }
 
 /** Added by the proxy to requests below `url`. The sandbox never sees it. */

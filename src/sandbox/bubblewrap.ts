@@ -73,7 +73,7 @@ export function createSandboxInBubblewrap(host: Host, layout: Layout): Sandbox {
         async meters(started) {
           const namespace = new ProcessNamespace(report.parse(JSON.parse(await started.report()))["child-pid"]);
           const disk = diskMeterFor(command, namespace, layout.root);
-          return [createProcessMeter(namespace, limits, !cgroup), ...(cgroup ? [cgroup] : []), disk];
+          return [createProcessMeter(namespace, command, !cgroup), ...(cgroup ? [cgroup] : []), disk];
         },
         explainFailure: (output) => explainBubblewrap(program, output, findRestrictions()),
       };

@@ -3,6 +3,7 @@ import { oneLine } from "../domain/text.js";
 import { apiRoutes } from "./api/api.js";
 import { API_ROOT, type Exchange, type NodeEnv } from "./exchange.js";
 import { LIMITS } from "./limits.js";
+import { serveMetrics } from "./metrics.js";
 import { SAFETY_HEADERS, servePages } from "./pages.js";
 import type { ServerParts } from "./parts.js";
 import { createRateLimit } from "./rate-limit.js";
@@ -20,6 +21,7 @@ export function createApp(parts: ServerParts): Hono<NodeEnv> {
     return next();
   });
   for (const { method, path, answer } of apiRoutes(parts)) app.on(method, API_ROOT + path, answer);
+  app.get("/metrics", (exchange) => serveMetrics(parts, exchange));
   app.use(servePages(parts));
 
   const cure = `${API_ROOT}/openapi.json lists the routes.`;

@@ -6,6 +6,7 @@ import { startLocalService } from "../app/dashboard/local-service.js";
 import { openRecentRuns } from "../app/dashboard/recent-runs.js";
 import { startService } from "../app/service/service.js";
 import type { Services } from "../app/services.js";
+import { type Log, observing } from "../app/telemetry/observer.js";
 import type { ServerSettings } from "../config/server-settings.js";
 import { errorCode, explain, PullwrightError } from "../domain/errors.js";
 import { createAccess } from "./access.js";
@@ -26,7 +27,7 @@ export interface ServerOrder extends Pick<ServerParts, "local"> {
   readonly settings: ServerSettings;
   /** The name under which callers act when there are no tokens. */
   readonly localUser: string;
-  log(line: string): void;
+  readonly log: Log;
 }
 
 export interface RunningServer {
@@ -39,7 +40,7 @@ export interface RunningServer {
 /** The service behind its HTTP server. No run is taken up unless the address is allowed and free. */
 export async function startServer(services: Services, order: ServerOrder): Promise<RunningServer> {
   const { settings, local } = order;
-  const log = (line: string): void => order.log(services.redactor.text(line));
+  const log: Log = (line, fields) => order.log(services.redactor.text(line), fields);
   const access = createAccess(settings, services.host.variables, order.localUser);
   const signIn = await signInFor(services, settings, log);
   const identify: ServerParts["identify"] = async (headers) =>
@@ -50,7 +51,8 @@ export async function startServer(services: Services, order: ServerOrder): Promi
   server.on("request", notYet);
 
   const feed = createRunFeed();
-  const service = await (local ? startLocalService : startService)(services, { observer: feed, log }).catch(
+  const observer = await observing(services, feed, log);
+  const service = await (local ? startLocalService : startService)(services, { observer, log }).catch(
     (error: unknown) => {
       server.close();
       throw error;

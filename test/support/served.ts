@@ -3,12 +3,13 @@ import { once } from "node:events";
 import { type Launch, launch } from "./command-line.js";
 
 /** The built `pullwright serve`, once it listens. By default it takes a free port on loopback. */
-export const startServe = (options: Launch, port = 0) => startListening("serve", options, port);
+export const startServe = (options: Launch, port = 0, flags: string[] = []) =>
+  startListening(["serve", ...flags], options, port);
 
-export const startUi = (options: Launch) => startListening("ui", options, 0);
+export const startUi = (options: Launch) => startListening(["ui"], options, 0);
 
-async function startListening(command: string, options: Launch, port: number) {
-  const { child, output, ended } = launch([command, "--port", String(port), "--json"], options);
+async function startListening(command: string[], options: Launch, port: number) {
+  const { child, output, ended } = launch([...command, "--port", String(port), "--json"], options);
   while (!output.stdout.endsWith("}\n") || !output.stdout.includes("\n}") || output.stdout.includes('"error"')) {
     const ending = await Promise.race([ended, once(child.stdout, "data")]);
     if (!Array.isArray(ending)) throw new Error(`${command} ended with ${ending.code}: ${ending.stderr}`);

@@ -6,6 +6,7 @@ import type { Service, ServiceOptions } from "../service/service.js";
 import { reportStatus } from "../service/status-comment.js";
 import type { Services } from "../services.js";
 import { findOrCreateFix } from "../start-fix.js";
+import { sendTraces } from "../telemetry/traces.js";
 
 /**
  * What `ui` has in place of the service. It works on a run when asked, just as the command line would, and on
@@ -27,6 +28,7 @@ export async function startLocalService(services: Services, { observer, log }: S
       await drive({ store, observer, workflow: parking(store, redactor.text(explain(error))) }, runId, signal);
     }
     await reportStatus(services, run);
+    await sendTraces(services);
   }
 
   /** A request that comes while the run is driven gets a turn of its own afterwards, so none is missed. */

@@ -7,6 +7,8 @@ import type { JobName } from "../../ports/agenda.js";
 import type { Notifier } from "../../ports/notifier.js";
 import { applyRetention } from "../audit/retention.js";
 import type { Services } from "../services.js";
+import { sendAlerts } from "../telemetry/alerts.js";
+import { sendTraces } from "../telemetry/traces.js";
 import { followHint } from "./hints.js";
 import { notify } from "./notifications.js";
 import { createPoller } from "./poller.js";
@@ -60,11 +62,15 @@ export function startErrands(parts: ErrandParts): { runners: Pump[]; timers: Pum
     },
     (error) => log(`Old deliveries and runs could not be removed: ${explain(error)}`),
   );
+  const reporting = [
+    () => sendTraces(services),
+    () => sendAlerts(services, notifiers, installation.telemetry.alerts),
+  ].map((send) => startPump(retryMs, send, (error) => log(explain(error))));
   const polling = [
     ...connections.trackerNames.map((name) => startPolling(parts, outages, name, ticketPoller(parts, name))),
     ...reviewers.map(({ name, poll }) => startPolling(parts, outages, name, poll)),
   ];
-  return { runners, timers: [pruning, ...polling] };
+  return { runners, timers: [pruning, ...reporting, ...polling] };
 }
 
 function ticketPoller({ services, selfIds }: ErrandParts, name: string): () => Promise<void> {

@@ -30,8 +30,12 @@ interface Notes {
   backlog: { readonly heads?: Readonly<Record<number, string | undefined>> };
   /** By number: the open pull requests as the last poll saw them. */
   listed: { readonly states?: Readonly<Record<number, string>> };
-  /** By run. */
+  /** By run, or by alert. */
   notified: { readonly keys?: readonly string[] };
+  /** By run: the last entry that is in its trace. */
+  traced: { readonly seq?: number };
+  /** By reader: the last note of the audit log that it has had. */
+  rests: { readonly seq?: number };
 }
 
 export type TicketNote = Notes["ticket"];

@@ -1,5 +1,6 @@
 import { keyOf } from "../../domain/digest.js";
 import { inert } from "../../domain/inert.js";
+import type { Run } from "../../domain/run.js";
 import { clipMiddle, oneLine } from "../../domain/text.js";
 import { recorded } from "../../policy/audited-ports.js";
 import type { Notification, Notifier } from "../../ports/notifier.js";
@@ -22,8 +23,18 @@ export async function notify(services: Sender, notifiers: readonly Notifier[], r
   const { store } = services;
   const run = notifiers.length > 0 ? await store.runs.get(runId) : undefined;
   const notification = run && notificationOf(services, await standingOf(store, run));
-  if (!run || !notification) return;
-  const sent = await openNote(store, "notified", runId);
+  if (run && notification) await deliver(store, notifiers, run, runId, notification);
+}
+
+/** What each notifier has heard is remembered under `subject`. */
+export async function deliver(
+  store: Services["store"],
+  notifiers: readonly Notifier[],
+  run: Run,
+  subject: string,
+  notification: Notification,
+): Promise<void> {
+  const sent = await openNote(store, "notified", subject);
   const failures: unknown[] = [];
   for (const notifier of notifiers) {
     const key = keyOf(notifier.name, notification.id);

@@ -51,9 +51,9 @@ export async function startService(services: Services, options: ServiceOptions):
     for (const each of [scheduler, ...runners]) each.nudge();
   };
   const observer: RunObserver = {
-    onEntry(runId, entry) {
+    onEntry(runId, entry, kind) {
       if (entry.type.startsWith("run_") || entry.type === "approval_requested") nudge();
-      options.observer.onEntry(runId, entry);
+      options.observer.onEntry(runId, entry, kind);
     },
     onAnnouncement: (runId, text) => options.observer.onAnnouncement(runId, text),
   };

@@ -7,15 +7,18 @@ import { installationSettings } from "../../config/settings-files.js";
 import { PullwrightError } from "../../domain/errors.js";
 import { startServer } from "../../server/server.js";
 import { currentUser, type GlobalOptions, stopSignal } from "../invocation.js";
+import { createLog, type LogFormat } from "../log.js";
 import { print, printable, printJson } from "../terminal.js";
 import { problemsIn } from "../views/diagnoses.js";
 
 /** Beyond service.shutdownSeconds, for steps to be aborted. Whatever is cut short resumes at the next start. */
 const EXTRA_GRACE_MS = 5000;
+const INFO = { level: "info" } as const;
 
 interface ServeOptions extends GlobalOptions {
   readonly host?: string;
   readonly port?: number;
+  readonly logFormat: LogFormat;
 }
 
 interface UiOptions extends GlobalOptions {
@@ -28,7 +31,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   const { shutdownSeconds } = installationSettings(services.operator).service;
   const stopped = stopSignal({ graceMs: 1000 * shutdownSeconds + EXTRA_GRACE_MS, exitCode: 0 });
   try {
-    await check(services);
+    await check(services, options);
     if (!stopped.aborted) await serveUntil(stopped, services, options);
   } catch (error) {
     // Ctrl-C reaches the checks' child processes too.
@@ -38,7 +41,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   }
 }
 
-async function check(services: Services): Promise<void> {
+async function check(services: Services, { logFormat }: ServeOptions): Promise<void> {
   const checks = await checkBeforeServing(services);
   const problems = problemsIn(checks);
   if (problems.length > 0) {
@@ -47,11 +50,17 @@ async function check(services: Services): Promise<void> {
     throw new PullwrightError("config", ["The service cannot start.", ...causes].join("\n"), [...cures].join("\n"));
   }
   for (const { subject, status, detail, cure = "" } of checks) {
-    log(`${status === "warning" ? "warning: " : ""}${subject}: ${detail} ${cure}`);
+    const isWarning = status === "warning";
+    createLog(logFormat)(`${isWarning ? "warning: " : ""}${subject}: ${detail} ${cure}`, isWarning ? {} : INFO);
   }
 }
 
-async function serveUntil(stopped: AbortSignal, services: Services, { host, port, json }: ServeOptions): Promise<void> {
+async function serveUntil(
+  stopped: AbortSignal,
+  services: Services,
+  { host, port, json, logFormat }: ServeOptions,
+): Promise<void> {
+  const log = createLog(logFormat);
   const { server: configured } = installationSettings(services.operator);
   const settings = { ...configured, host: host || configured.host, port: port ?? configured.port };
   const server = await startServer(services, { settings, localUser: currentUser(), log });
@@ -63,13 +72,13 @@ async function serveUntil(stopped: AbortSignal, services: Services, { host, port
     for (const [name, address] of Object.entries(webhooks)) print(`Webhook of ${printable(name)}: ${address}`);
   }
   if (!settings.oidc && Object.keys(settings.tokens).length === 0) {
-    log("No tokens are set, so the API answers this machine alone.");
+    log("No tokens are set, so the API answers this machine alone.", INFO);
   }
 
   if (!stopped.aborted) await once(stopped, "abort");
-  log("Stopping. Unfinished runs go on at the next start.");
+  log("Stopping. Unfinished runs go on at the next start.", INFO);
   await server.stop();
-  log("Stopped.");
+  log("Stopped.", INFO);
 }
 
 /** The dashboard for this machine's own runs. It needs no model or sandbox until a run is started. */
@@ -80,7 +89,7 @@ export async function ui({ config, json, port, repo }: UiOptions): Promise<void>
     const { server: configured } = installationSettings(services.operator);
     const settings = { ...configured, host: "127.0.0.1", port, tokens: {}, oidc: undefined };
     const local = { repo: await locate(services, repo) };
-    const server = await startServer(services, { settings, local, localUser: currentUser(), log });
+    const server = await startServer(services, { settings, local, localUser: currentUser(), log: createLog() });
     if (json) printJson({ url: server.url });
     else print(`Dashboard: ${server.url}\nRuns that you start there work in this process. Ctrl-C stops it.`);
     if (!stopped.aborted) await once(stopped, "abort");
@@ -96,9 +105,4 @@ function locate(services: Services, repo: string | undefined): Promise<string | 
     if (repo !== undefined || !(error instanceof PullwrightError)) throw error;
     return undefined;
   });
-}
-
-/** One line each, so that a ticket's text cannot pass for a line of the log. */
-function log(text: string): void {
-  process.stderr.write(`${new Date().toISOString()} ${printable(text).trim().replaceAll("\n", " ")}\n`);
 }

@@ -3,7 +3,7 @@ import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { PullwrightError } from "../../domain/errors.js";
 import type { JournalEntry } from "../../domain/journal.js";
 import { RemoteError } from "../../domain/remote-error.js";
-import type { RunObserver } from "../../engine/held-run.js";
+import type { RunWatcher } from "../run-progress.js";
 import type { Client } from "./client.js";
 
 const RECONNECT_MS = 1000;
@@ -11,7 +11,7 @@ const RECONNECT_MS = 1000;
 const PATIENCE_MS = 120_000;
 
 /** Reports a run's events from `after` until it rests. A lost connection loses and repeats no entry. */
-export async function followEvents(client: Client, runId: string, after: number, observer: RunObserver): Promise<void> {
+export async function followEvents(client: Client, runId: string, after: number, observer: RunWatcher): Promise<void> {
   let seen = after;
   let heardAt = Date.now();
   let told = false;

@@ -1,7 +1,7 @@
 import { readdirSync, readlinkSync, statSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { SandboxLimits } from "../../config/sandbox-settings.js";
+import type { SandboxCommand } from "../../ports/sandbox.js";
 import type { Limit, Meter } from "../supervisor.js";
 import { attempt, counterIn, readSystemFile } from "../system-files.js";
 
@@ -18,6 +18,8 @@ const STATE = 0;
 const OWN_AND_CHILDREN_TICKS = [11, 12, 13, 14];
 const THREADS = 17;
 const START_TIME = 19;
+const RESIDENT_PAGES = 21;
+const PAGE_BYTES = 4096;
 
 /** The processes of one PID namespace, seen through its first process's own /proc. */
 export class ProcessNamespace {
@@ -59,14 +61,20 @@ export class ProcessNamespace {
 }
 
 /** Adds up what a namespace's processes use. `countsMemory` is for when no cgroup does. */
-export function createProcessMeter(namespace: ProcessNamespace, limits: SandboxLimits, countsMemory: boolean): Meter {
+export function createProcessMeter(
+  namespace: ProcessNamespace,
+  { limits, onUsage }: SandboxCommand,
+  countsMemory: boolean,
+): Meter {
   const check = async (): Promise<Limit | undefined> => {
     const folders = namespace.folders();
     const stats = folders.map(statOf);
     const total = (field: number) => stats.reduce((sum, stat) => sum + Number(stat[field] ?? 0), 0);
     if (total(THREADS) > limits.processes) return "processes";
     const ticks = OWN_AND_CHILDREN_TICKS.reduce((sum, field) => sum + total(field), 0);
-    if (ticks / TICKS_PER_SECOND > limits.cpuSeconds) return "cpu";
+    const cpuSeconds = ticks / TICKS_PER_SECOND;
+    onUsage?.({ cpuSeconds, memoryBytes: total(RESIDENT_PAGES) * PAGE_BYTES });
+    if (cpuSeconds > limits.cpuSeconds) return "cpu";
     if (!countsMemory) return undefined;
     const kilobytes = limits.memoryMb * 1024;
     const isOver = memoryFileKilobytes(namespace) > kilobytes || (await usesMoreThan(kilobytes, folders));
