@@ -44,7 +44,10 @@ export const costOfPullwright = (args: readonly string[], cwd: string, home: str
 
 /** Debian's ignore file hides the whole tree. */
 export const ripgrep = (word: string, repo: string): Cost =>
-  costOf([RIPGREP, "--no-config", "--no-ignore", "--hidden", "--glob=!.git", "-n", "-w", word, "."], repo);
+  costOf(
+    [RIPGREP, "--no-config", "--no-unicode", "--no-ignore", "--hidden", "--glob=!.git", "-n", "-w", word, "."],
+    repo,
+  );
 
 export const describeCost = ({ cpuSeconds, wallSeconds, peakMegabytes }: Cost): string =>
   `${cpuSeconds.toFixed(2)} s of CPU, ${wallSeconds.toFixed(2)} s of wall time, ${peakMegabytes.toFixed(0)} MB`;

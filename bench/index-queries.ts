@@ -1,4 +1,4 @@
-import { readFileSync } from "node:fs";
+import { closeSync, openSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import type { LexicalView } from "../src/codebase/index/lexical-view.js";
@@ -48,17 +48,18 @@ export async function searchFigures(): Promise<Figure[]> {
 async function identifierFigures(name: string, word: string, atLeast: number, files: LexicalView, repo: string) {
   const peer = medianCost(Array.from({ length: 3 }, () => ripgrep(word, repo)));
   const expected = peer.output.split("\n").length - 1;
-  const timeWith = async (read: (path: string) => Buffer | Promise<Buffer | undefined>, rounds: number) => {
+  const timeWith = async (linesIn: (path: string) => number | Promise<number>, rounds: number) => {
     const search = async () => {
-      const counts = files.filesWith(word).map(async ({ path }) => linesWith(word, (await read(path)) ?? Buffer.of()));
-      const lines = (await Promise.all(counts)).reduce((sum, count) => sum + count, 0);
+      const counts = await Promise.all(files.filesWith(word).map(({ path }) => linesIn(path)));
+      const lines = counts.reduce((sum, count) => sum + count, 0);
       if (lines !== expected) throw new Error(`The index finds ${word} on ${lines} lines, ripgrep on ${expected}.`);
     };
     await search();
     return cpuMsOf(search, rounds);
   };
-  const onDisk = await timeWith((path) => readFileSync(join(repo, path)), 20);
-  const inGit = await timeWith((path) => files.read(path), 3);
+  const scratch = Buffer.allocUnsafe(2 ** 25);
+  const onDisk = await timeWith((path) => linesWith(word, readInto(scratch, `${repo}/${path}`)), 20);
+  const inGit = await timeWith(async (path) => linesWith(word, (await files.read(path)) ?? Buffer.of()), 3);
   const figure = (label: string, ms: number) => ({
     name: `${label} (${ms.toFixed(1)} ms)`,
     value: (1000 * peer.cpuSeconds) / ms,
@@ -72,6 +73,13 @@ async function identifierFigures(name: string, word: string, atLeast: number, fi
     },
     figure("The same without a checkout, from git's objects", inGit),
   ];
+}
+
+function readInto(scratch: Buffer, path: string): Buffer {
+  const file = openSync(path, "r");
+  const size = readSync(file, scratch);
+  closeSync(file);
+  return scratch.subarray(0, size);
 }
 
 function linesWith(word: string, content: Buffer): number {
