@@ -13,6 +13,7 @@ interface Options {
   readonly settings?: unknown;
   readonly variables?: NodeJS.ProcessEnv;
   readonly sandbox?: object;
+  readonly trust?: "trusted" | "untrusted";
 }
 
 /** Loads real repositories as projects, with one state folder for the calling file. */
@@ -20,7 +21,7 @@ export function projectLoader() {
   const home = makeFolder();
   afterAll(() => removeFolder(home));
 
-  return async (files: Files, { settings = {}, variables, sandbox }: Options = {}) => {
+  return async (files: Files, { settings = {}, variables, sandbox, trust = "trusted" }: Options = {}) => {
     const parts = createParts(home, { variables, sandbox });
     const { folder, first } = createRepository(files);
     const repository = await parts.git.open(folder);
@@ -31,7 +32,7 @@ export function projectLoader() {
       repository,
       baseCommit: first,
       settings: projectSettings.parse(settings),
-      trust: "trusted",
+      trust,
       onNotice: (notice) => notices.push(notice),
     });
     const moduleIn = (path = ".") => {

@@ -93,6 +93,13 @@ test("a private registry's token stays outside, and only listed install scripts 
   expect(output).not.toContain(TOKEN);
 });
 
+test("an untrusted install is not given the registry's token", async () => {
+  const { variables } = await startRegistry({ "@acme/rates": {} });
+  const files = { "package.json": manifest({ dependencies: { "@acme/rates": "1.0.0" } }) };
+  const { moduleIn, open } = await load(files, { variables, trust: "untrusted" });
+  await expect((await open()).prepare(moduleIn())).rejects.toThrow(/401/);
+});
+
 test("a project whose dependency demands a token is proven", async () => {
   const { variables } = await startRegistry({ "@acme/rates": { files: { "index.js": "exports.vat = 20;" } } });
   const total = (sign: string) => `module.exports = (net) => net ${sign} require("@acme/rates").vat;`;
