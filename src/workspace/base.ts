@@ -19,7 +19,6 @@ export class Base implements Parts {
   readonly contents: CheckoutContents;
   readonly release: () => void;
   readonly submodules: ReadonlySet<string>;
-  private readonly folders = new Map<string, boolean>();
   private readonly listings = new Map<string, ReadonlySet<string>>();
 
   constructor({ layers, gitFolder, contents, release }: Parts) {
@@ -52,9 +51,7 @@ export class Base implements Parts {
   }
 
   isFolder(path: string): boolean {
-    const known = this.folders.get(path) ?? this.status(path)?.isDirectory() ?? false;
-    this.folders.set(path, known);
-    return known;
+    return this.status(path)?.isDirectory() ?? false;
   }
 
   /** Empty unless `folder` is a folder of the base. */

@@ -1,11 +1,12 @@
 import type { FileChange } from "../domain/change.js";
 import { PullwrightError } from "../domain/errors.js";
 import { childOf, isGitFolderName } from "../domain/git-path.js";
+import { lazy } from "../domain/lazy.js";
 import type { Base } from "./base.js";
 import { MAX_PATH_LENGTH, namesIn, pacer, readRegular } from "./disk.js";
 import type { FileStates } from "./file-states.js";
 import { type IgnoreFile, isIgnored, isLitter, parseIgnoreFile } from "./ignore-rules.js";
-import { isWhiteout } from "./layers.js";
+import { type Entry, isWhiteout } from "./layers.js";
 import type { Tracked } from "./tracked.js";
 import { entryAt, ownEntry, type Volume } from "./volume.js";
 
@@ -21,10 +22,14 @@ interface Parts {
   isKept(path: string, name: string): boolean;
 }
 
+type Rules = readonly IgnoreFile[] | undefined;
+
 interface Folder {
   readonly path: string;
-  /** Undefined inside an ignored folder, where only tracked files count. */
-  readonly rules: (() => Promise<readonly IgnoreFile[]>) | undefined;
+  /** Whether the base's entries show wherever the volume has none. */
+  readonly isMerged: boolean;
+  /** Read only once an untracked entry is met. Undefined inside an ignored folder, where only tracked files count. */
+  rules(): Promise<Rules>;
   /** The names on the way to the one file to look at. Without it, everything is looked at. */
   readonly only: readonly string[] | undefined;
 }
@@ -48,7 +53,8 @@ export class ChangeTracker {
     const stale = this.stale;
     // If the scan fails, the next one starts afresh.
     this.stale = "everything";
-    const root = { path: "", rules: async () => [] };
+    const isMerged = (await this.parts.tree.beneath("")) !== undefined;
+    const root = { path: "", isMerged, rules: lazy(() => this.rulesIn("", [])) };
     ownEntry(this.parts.tree, "");
     if (stale === "everything") {
       this.found.clear();
@@ -66,14 +72,11 @@ export class ChangeTracker {
     const { tree, base } = this.parts;
     const { path, only } = folder;
     const names = only?.slice(0, 1) ?? namesIn(childOf(tree.own, path));
-    if (!only && base.isFolder(path) && (await tree.beneath(path)) === undefined) {
+    if (!only && !folder.isMerged) {
       const present = new Set(names);
       for (const name of base.names(path)) if (!present.has(name)) this.recordDeleted(childOf(path, name));
     }
-    const outer = folder.rules;
-    let rules: Promise<readonly IgnoreFile[]> | undefined;
-    const inside = { ...folder, rules: outer && (() => (rules ??= this.rulesIn(path, outer))) };
-    for (const name of names) if (!isGitFolderName(name)) await this.visit(inside, name);
+    for (const name of names) if (!isGitFolderName(name)) await this.visit(folder, name);
     await this.pace();
   }
 
@@ -82,7 +85,7 @@ export class ChangeTracker {
     const path = childOf(folder.path, name);
     const entry = ownEntry(tree, path);
     if (!entry || isWhiteout(entry.status)) return this.recordDeleted(path);
-    if (entry.status.isDirectory()) return this.enter(folder, name);
+    if (entry.status.isDirectory()) return this.enter(folder, name, entry);
     const isFile = entry.status.isFile() || entry.status.isSymbolicLink();
     if (!isFile) return this.recordDeleted(path);
     if (!tracked.has(path) && (await this.isLeftOut(folder, name, false))) return;
@@ -92,31 +95,37 @@ export class ChangeTracker {
     this.record(change);
   }
 
-  private async enter(parent: Folder, name: string): Promise<void> {
-    const { base, tracked } = this.parts;
+  private async enter(parent: Folder, name: string, entry: Entry): Promise<void> {
+    const { tree, base, tracked } = this.parts;
     const path = childOf(parent.path, name);
     if (tracked.isSubmodule(path)) return;
     if (!base.isFolder(path) || base.submodules.has(path)) this.recordDeleted(path);
-    const only = parent.only?.slice(1);
-    if (tracked.has(path)) {
-      const ignored = !parent.rules || isIgnored(await parent.rules(), path, true);
-      return this.visitFolder({ path, only, rules: ignored ? undefined : parent.rules });
+    if (!tracked.has(path)) {
+      if (await this.isLeftOut(parent, name, true)) return;
+      if (path.length > MAX_PATH_LENGTH) throw tooMuch(`folders nested too deeply, in ${path.split("/", 1)[0]}`);
     }
-    if (await this.isLeftOut(parent, name, true)) return;
-    if (path.length > MAX_PATH_LENGTH) throw tooMuch(`folders nested too deeply, in ${path.split("/", 1)[0]}`);
-    return this.visitFolder({ path, only, rules: parent.rules });
+    return this.visitFolder({
+      path,
+      only: parent.only?.slice(1),
+      isMerged: parent.isMerged && base.isFolder(path) && !(await tree.hides(path, entry)),
+      rules: lazy(async () => {
+        const outer = await parent.rules();
+        return outer && !isIgnored(outer, path, true) ? this.rulesIn(path, outer) : undefined;
+      }),
+    });
   }
 
   private async isLeftOut(folder: Folder, name: string, isFolder: boolean): Promise<boolean> {
     const path = childOf(folder.path, name);
-    if (!folder.rules || isLitter(name) || this.parts.isKept(path, name)) return true;
-    return isIgnored(await folder.rules(), path, isFolder);
+    if (isLitter(name) || this.parts.isKept(path, name)) return true;
+    const rules = await folder.rules();
+    return !rules || isIgnored(rules, path, isFolder);
   }
 
-  private async rulesIn(folder: string, outer: NonNullable<Folder["rules"]>): Promise<readonly IgnoreFile[]> {
+  private async rulesIn(folder: string, outer: readonly IgnoreFile[]): Promise<Rules> {
     const path = childOf(folder, ".gitignore");
-    const [rules, entry] = [await outer(), await entryAt(this.parts.tree, path)];
-    return entry?.status.isFile() ? [...rules, parseIgnoreFile(folder, readRegular(entry.onHost, path))] : rules;
+    const entry = await entryAt(this.parts.tree, path);
+    return entry?.status.isFile() ? [...outer, parseIgnoreFile(folder, readRegular(entry.onHost, path))] : outer;
   }
 
   private recordDeleted(path: string): void {

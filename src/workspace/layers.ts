@@ -2,6 +2,8 @@ import type { Stats } from "node:fs";
 import { childOf, parentOf } from "../domain/git-path.js";
 import { namesIn, statusOf } from "./disk.js";
 
+const ENTRIES_IN_MEMORY = 2000;
+
 export interface Entry {
   readonly onHost: string;
   readonly status: Stats;
@@ -22,12 +24,15 @@ export interface Layers {
 }
 
 export function oneLayer(root: string): Layers {
+  const seen = new Map<string, Entry | undefined>();
   return {
     folders: [root],
     entry(path) {
+      if (seen.has(path)) return seen.get(path);
+      if (seen.size >= ENTRIES_IN_MEMORY) seen.clear();
       const onHost = childOf(root, path);
       const status = statusOf(onHost);
-      return status && { onHost, status };
+      return seen.set(path, status && { onHost, status }).get(path);
     },
     names: (folder) => namesIn(childOf(root, folder)),
   };

@@ -6,7 +6,7 @@ import { childOf, onDisk, parentOf, pathToBytes } from "../domain/git-path.js";
 import type { Mount, Sandbox } from "../ports/sandbox.js";
 import { namesIn, removeTree, statusOf } from "./disk.js";
 import { type Entry, isWhiteout, type Layers } from "./layers.js";
-import { isOpaque } from "./opaque-folders.js";
+import { OverlayMarks } from "./overlay-marks.js";
 import { SYSTEM_PATH } from "./variables.js";
 import { ownEntry, type Volume } from "./volume.js";
 
@@ -33,7 +33,7 @@ export class OverlayVolume implements Volume {
   readonly own: string;
   /** For folders that both layers have: whether the lower one shows through. */
   private readonly verdicts = new Map<string, { readonly identity: string; readonly merged: boolean }>();
-  private readonly lowerFolders = new Map<string, boolean>();
+  private readonly marks = new OverlayMarks();
 
   constructor(
     private readonly lower: Layers,
@@ -53,9 +53,14 @@ export class OverlayVolume implements Volume {
     if (folder === "") return this.lower;
     if (!(await this.beneath(parentOf(folder))) || !this.isLowerFolder(folder)) return undefined;
     const own = ownEntry(this, folder);
-    if (!own) return this.lower;
-    if (this.isMerged(folder, own.status) === undefined) await this.judge(folder, own);
-    return this.isMerged(folder, own.status) === false ? undefined : this.lower;
+    return own && (await this.hides(folder, own)) ? undefined : this.lower;
+  }
+
+  async hides(folder: string, { onHost, status }: Entry): Promise<boolean> {
+    const opaque = this.marks.isOpaque(onHost);
+    if (opaque !== undefined) return opaque;
+    if (this.isMerged(folder, status) === undefined && this.witnessIn(folder) !== undefined) await this.judgeFolders();
+    return this.isMerged(folder, status) === false;
   }
 
   async ownFolder(path: string): Promise<void> {
@@ -86,15 +91,7 @@ export class OverlayVolume implements Volume {
   }
 
   private isLowerFolder(folder: string): boolean {
-    const known = this.lowerFolders.get(folder) ?? this.lower.entry(folder)?.status.isDirectory() ?? false;
-    this.lowerFolders.set(folder, known);
-    return known;
-  }
-
-  private async judge(folder: string, { onHost, status }: Entry): Promise<void> {
-    const opaque = isOpaque(onHost);
-    if (opaque !== undefined) this.verdicts.set(folder, { identity: identityOf(status), merged: !opaque });
-    else if (this.witnessIn(folder) !== undefined) await this.judgeFolders();
+    return this.lower.entry(folder)?.status.isDirectory() ?? false;
   }
 
   /** A lower entry that is visible exactly if the folder is not opaque. Without one, it makes no difference. */

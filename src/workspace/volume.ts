@@ -14,6 +14,8 @@ export interface Volume {
   mount(target: string): Mount;
   /** The read-only layers whose entries show in `folder` wherever `own` has none of that name. */
   beneath(folder: string): Promise<Layers | undefined>;
+  /** Whether `own`, a folder, hides the lower one of its name. The folder above it must not. */
+  hides(folder: string, own: Entry): Promise<boolean>;
   /** Makes `path`, which is absent or a folder, a folder in `own`. Its parent must be one already. */
   ownFolder(path: string): Promise<void>;
   remove(paths: readonly string[]): Promise<void>;
@@ -26,6 +28,7 @@ export function plainVolume(own: string): Volume {
     own,
     mount: (target) => ({ kind: "write", source: own, target }),
     beneath: async () => undefined,
+    hides: async () => true,
     async ownFolder(path) {
       mkdirSync(onDisk(childOf(own, path)), { recursive: true });
     },
