@@ -136,7 +136,7 @@ typedef struct cart { int n; } cart_t;
 static const struct ops cart_ops = {
 	.total = total,
 };
-static struct cart ** __init find(int __user *id)
+static __always_inline __alloc_size(1) struct cart ** __init find(int __user *id)
 {
 	for_each_cart(cart) {
 		cart->close(lookup(id));

@@ -31,6 +31,10 @@ const MACRO_OR_COMMENT = new RegExp(
 const ANNOTATION =
   /\b__[a-z_]{1,40}(?<!_t)(?=\s{1,4}\**[a-z_A-Z]\w{0,200} ?[(,)=;[])(?<!(?:struct|enum|union|^|[(,;{])\s{0,4}__[a-z_]{1,40})/gm;
 
+/** The same before a type, perhaps with arguments, as in `__printf(1, 2) void`. */
+const ATTRIBUTE =
+  /\b__[a-z_]{1,40}(?<!_t)(?:\([\w, ]{0,40}\)(?=\s{1,4}[a-z_])|(?=\s{1,4}(?:void|int|char|long|bool|unsigned|const|struct|enum|static|inline|__\w{1,40})\b[ (*]))/g;
+
 const readImports: Language["readImports"] = (paths) =>
   paths.flatMap((path) => (/^["<]/.test(path) ? [{ source: path.slice(1, -1), names: [] }] : []));
 
@@ -69,7 +73,7 @@ function skim(text: string) {
     }
     return lines === 0 ? " " : "\n".repeat(lines);
   });
-  return { rest: rest.replace(ANNOTATION, ""), definitions };
+  return { rest: rest.replace(ATTRIBUTE, "").replace(ANNOTATION, ""), definitions };
 }
 
 function countLines(text: string, start: number, end: number): number {
