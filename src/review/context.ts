@@ -7,6 +7,7 @@ import type { Codebases } from "../codebase/codebase.js";
 import { impactedTests } from "../codebase/impacted-tests.js";
 import type { Settings } from "../config/settings.js";
 import type { FileChange } from "../domain/change.js";
+import { keyOf } from "../domain/digest.js";
 import { withLatestBudget } from "../domain/given-budget.js";
 import { lazy } from "../domain/lazy.js";
 import { pinnedBase } from "../domain/pinned-base.js";
@@ -36,6 +37,7 @@ export interface ReviewParts {
 export class ReviewContext {
   readonly request: ReviewRequest;
   readonly #closers: (() => Promise<void>)[] = [];
+  readonly #selections = new Map<string, () => Promise<readonly string[]>>();
   readonly #closing = new AbortController();
   readonly #notices: ProjectNotice[] = [];
 
@@ -126,9 +128,15 @@ export class ReviewContext {
     return [searchCodeTool(tools), readFileTool(tools), findSymbolTool({ codebase: this.codebase })];
   });
 
-  async testsNear(changedPaths: readonly string[]): Promise<readonly string[]> {
-    const [before, codebase] = [await this.baseCodebase(), await this.codebase()];
-    return impactedTests({ before, codebase, project: await this.project(), changedPaths });
+  testsNear(changedPaths: readonly string[]): Promise<readonly string[]> {
+    const select = async () => {
+      const [before, codebase] = [await this.baseCodebase(), await this.codebase()];
+      return impactedTests({ before, codebase, project: await this.project(), changedPaths });
+    };
+    const key = keyOf(changedPaths.toSorted());
+    const selection = this.#selections.get(key) ?? lazy(select);
+    this.#selections.set(key, selection);
+    return selection();
   }
 
   /** The most that this review may cost. */

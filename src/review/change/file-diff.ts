@@ -42,12 +42,16 @@ export function diffOf(file: ChangedFile, before = textOf(file.before)): FileDif
 
 export const changedRows = ({ rows }: FileDiff): Row[] => rows.filter(({ mark }) => mark !== " ");
 
-/** The changed lines with their surroundings and all of `spans`, numbered as on head so that a model need not count. */
+/** All of `spans`, and the surroundings of other changed lines, numbered as on head so that a model need not count. */
 export function showDiff(diff: FileDiff, spans: readonly Span[] = []): string {
   const { file, rows } = diff;
   const shown = new Set<number>();
-  const around = changedRows(diff).map(({ line }) => ({ line: line - CONTEXT_LINES, endLine: line + CONTEXT_LINES }));
-  for (const { line, endLine } of [...around, ...spans]) for (let at = line; at <= endLine; at++) shown.add(at);
+  const show = ({ line, endLine }: Span) => {
+    for (let at = line; at <= endLine; at++) shown.add(at);
+  };
+  for (const span of spans) show(span);
+  const outside = changedRows(diff).filter(({ line }) => !shown.has(line));
+  for (const { line } of outside) show({ line: line - CONTEXT_LINES, endLine: line + CONTEXT_LINES });
 
   const status = file.oldPath === undefined ? file.status : `renamed from ${file.oldPath}`;
   const mode = file.before && file.after && file.before.mode !== file.after.mode ? `, mode ${file.after.mode}` : "";

@@ -9,8 +9,7 @@ import { linesOf } from "../findings/place.js";
 
 /** A changed definition up to this long is shown whole. */
 const WHOLE_LINES = 120;
-/** Above a definition stands the comment that says what it promises. */
-const COMMENT_LINES = 10;
+const COMMENT = { lines: 25, pattern: /^\s*(\/\/|\/?\*|#|@|--)/ };
 const MOST = { files: 30, definitions: 24, callers: 5, callees: 4, calleeLines: 25, aroundCall: 3 };
 const DECLARED = /\b(?:function\*?|def|class|func|fn|const|let|type|interface)\s+(?:\([^)]*\)\s*)?(\w{3,})/g;
 
@@ -38,7 +37,8 @@ export async function surroundingsOf(
   for (const [index, diff] of diffs.entries()) {
     const definitions = index < MOST.files ? await changedDefinitions(symbols, diff) : [];
     const whole = definitions.filter(({ line, endLine }) => endLine - line < WHOLE_LINES);
-    const spans = whole.map(({ line, endLine }) => ({ line: line - COMMENT_LINES, endLine }));
+    const lines = diff.rows.filter(({ mark }) => mark !== "-").map(({ text }) => text);
+    const spans = whole.map((definition) => withComment(definition, lines));
     const [plain, wide] = [showDiff(diff), showDiff(diff, spans)];
     const most = room.perDiff(plain.length);
     shown.push(wide.length <= most ? wide : clipMiddle(plain, most));
@@ -58,7 +58,14 @@ export async function surroundingsOf(
   return { diffs: shown, neighbours };
 }
 
-/** The innermost function, or else definition, around each changed line. */
+/** Above a definition stands the comment that says what it promises. */
+function withComment({ line, endLine }: Span, lines: readonly string[]): Span {
+  let first = line;
+  while (line - first < COMMENT.lines && COMMENT.pattern.test(lines[first - 2] ?? "")) first--;
+  return { line: first, endLine };
+}
+
+/** The outermost function, or else definition, around each changed line. */
 async function changedDefinitions(symbols: Symbols, diff: FileDiff): Promise<LocatedDefinition[]> {
   const { path, after } = diff.file;
   const outline = after ? await symbols.outline(path) : [];

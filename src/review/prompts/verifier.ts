@@ -36,7 +36,7 @@ ${UNTRUSTED_RULE}`;
 
 const ROOM = { diff: 12_000, neighbours: 5000, otherFiles: 20 };
 const EXAMPLE = { startLines: 40, useLines: 24, characters: 1800 };
-const NEAR_LINES = 80;
+const NEAR_LINES = 70;
 
 export async function verifierOpening(context: ReviewContext, candidate: Candidate): Promise<Opening> {
   const { path, line, endLine, category, title, problem, impact } = candidate;

@@ -1,4 +1,3 @@
-import { testSelector } from "../../codebase/impacted-tests.js";
 import { type JournalEvent, lastEntry } from "../../domain/journal.js";
 import type { Proof } from "../../domain/proof.js";
 import { oneLine } from "../../domain/text.js";
@@ -38,15 +37,14 @@ export async function prove(context: ReviewContext, signal: AbortSignal): Promis
 async function runProof(context: ReviewContext, signal: AbortSignal): Promise<Proof> {
   const { trust, headCommit } = context.request;
   const { proof } = await context.settings();
-  const repository = await context.repository();
   const prover = createProver({
-    repository,
+    repository: await context.repository(),
     project: await context.project(),
     baseCommit: context.base,
     settings: { ...proof, suite: proof.suite === "full" ? "full" : "impacted", hunkSeconds: 0 },
     trust,
     cache: trust === "trusted" ? context.parts.cache : NO_CACHE,
-    selectTests: testSelector(repository, context.base, context.baseCodebase),
+    selectTests: ({ changedPaths }) => context.testsNear(changedPaths),
   });
   return prover.prove({ head: headCommit, signal, onProgress: context.held.announce });
 }
