@@ -1,13 +1,13 @@
 import { Hono } from "hono";
+import { LIMITS } from "../app/serving/limits.js";
+import { createRateLimit } from "../app/serving/rate-limit.js";
+import { Refusal, refusalFor, tooMany } from "../app/serving/refusal.js";
 import { oneLine } from "../domain/text.js";
 import { apiRoutes } from "./api/api.js";
 import { API_ROOT, type Exchange, type NodeEnv } from "./exchange.js";
-import { LIMITS } from "./limits.js";
 import { serveMetrics } from "./metrics.js";
 import { SAFETY_HEADERS, servePages } from "./pages.js";
 import type { ServerParts } from "./parts.js";
-import { createRateLimit } from "./rate-limit.js";
-import { Refusal, refusalFor, tooMany } from "./refusal.js";
 import { receiveDelivery } from "./webhooks.js";
 
 export function createApp(parts: ServerParts): Hono<NodeEnv> {

@@ -1,6 +1,6 @@
+import { Refusal } from "../app/serving/refusal.js";
 import type { Exchange } from "./exchange.js";
 import type { ServerParts } from "./parts.js";
-import { Refusal } from "./refusal.js";
 
 export async function serveMetrics(
   { services, service, identify }: ServerParts,

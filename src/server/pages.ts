@@ -1,12 +1,12 @@
 import { readdir, readFile } from "node:fs/promises";
 import { extname } from "node:path";
 import type { MiddlewareHandler } from "hono";
+import { isOpenServer, refuseOtherHosts } from "../app/serving/access.js";
+import { Refusal } from "../app/serving/refusal.js";
 import { errorCode } from "../domain/errors.js";
 import { lazy } from "../domain/lazy.js";
-import { isOpenServer, refuseOtherHosts } from "./access.js";
 import type { NodeEnv } from "./exchange.js";
 import type { ServerParts } from "./parts.js";
-import { Refusal } from "./refusal.js";
 
 /** The same folder from src/ and from dist/. */
 const BUILT = new URL("../../dist/web/", import.meta.url);

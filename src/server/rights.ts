@@ -1,7 +1,7 @@
+import type { Caller, Role } from "../app/serving/access.js";
+import { Refusal } from "../app/serving/refusal.js";
 import { namesRepository } from "../config/settings-files.js";
-import type { Caller, Role } from "./access.js";
 import type { ServerParts } from "./parts.js";
-import { Refusal } from "./refusal.js";
 
 /** A role holds only in the repositories of the group that gives it. */
 export function may({ role, grants }: Caller, wanted: Role, repo: string): boolean {

@@ -1,7 +1,7 @@
+import { LIMITS } from "../app/serving/limits.js";
+import { Refusal } from "../app/serving/refusal.js";
 import type { Exchange } from "./exchange.js";
-import { LIMITS } from "./limits.js";
 import type { ServerParts } from "./parts.js";
-import { Refusal } from "./refusal.js";
 
 export const webhookPath = (name: string): string => `/webhooks/${encodeURIComponent(name)}`;
 

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
+import type { Caller } from "../../app/serving/access.js";
 import { WAITING_PHASES } from "../../domain/phase.js";
-import type { Caller } from "../access.js";
 import type { ServerParts } from "../parts.js";
 import { may } from "../rights.js";
 import type { DefineRoute, Route } from "./route.js";

@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Services } from "../../app/services.js";
-import type { Caller } from "../access.js";
+import type { Caller } from "../../app/serving/access.js";
 import type { ServerParts } from "../parts.js";
 import { healthFor } from "./health.js";
 import { namedRun } from "./read-routes.js";

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { categoryStandings, listSuppressions, undoSuppression } from "../../app/review-memory.js";
+import type { Caller } from "../../app/serving/access.js";
+import { LIMITS } from "../../app/serving/limits.js";
+import { Refusal, usageAs } from "../../app/serving/refusal.js";
 import type { PostedFinding } from "../../domain/posted-finding.js";
 import { CATEGORIES } from "../../domain/review.js";
 import type { FindingScope } from "../../ports/review-memory.js";
-import type { Caller } from "../access.js";
-import { LIMITS } from "../limits.js";
 import type { ServerParts } from "../parts.js";
-import { Refusal, usageAs } from "../refusal.js";
 import { may, requireOperator, visibleRepos } from "../rights.js";
 import { reviewSchema } from "./review-schema.js";
 import type { DefineRoute, Route } from "./route.js";

@@ -1,5 +1,5 @@
+import type { Caller } from "../../app/serving/access.js";
 import type { QueueHealth } from "../../engine/scheduler.js";
-import type { Caller } from "../access.js";
 import type { ServerParts } from "../parts.js";
 
 /** The queue is shared, but a pause's reason can name a repository. */

@@ -1,12 +1,12 @@
 import { z } from "zod";
+import type { Caller } from "../../app/serving/access.js";
+import { LIMITS } from "../../app/serving/limits.js";
+import { createRateLimit } from "../../app/serving/rate-limit.js";
+import { Refusal, tooMany } from "../../app/serving/refusal.js";
 import { validate } from "../../config/document.js";
 import { decodeText } from "../../domain/text.js";
-import type { Caller } from "../access.js";
 import { API_ROOT, type Exchange } from "../exchange.js";
-import { LIMITS } from "../limits.js";
 import type { ServerParts } from "../parts.js";
-import { createRateLimit } from "../rate-limit.js";
-import { Refusal, tooMany } from "../refusal.js";
 
 /** All that is known of a route. Requests are validated, and the OpenAPI document is written, from this alone. */
 export interface RouteSpec<

@@ -1,10 +1,10 @@
 import { z } from "zod";
+import { Refusal } from "../../app/serving/refusal.js";
 import { ROLES } from "../../config/oidc-settings.js";
 import { isErrorOfKind } from "../../domain/errors.js";
 import type { Visitor } from "../../domain/visitor.js";
 import type { Exchange } from "../exchange.js";
 import type { ServerParts } from "../parts.js";
-import { Refusal } from "../refusal.js";
 import { CALLBACK_PATH, pagePath, problemPage, type SignIn } from "../sign-in/sign-in.js";
 import { checked, type DefineRoute, type Route } from "./route.js";
 

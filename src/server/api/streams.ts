@@ -1,8 +1,8 @@
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
+import { LIMITS } from "../../app/serving/limits.js";
+import { tooMany } from "../../app/serving/refusal.js";
 import { explain } from "../../domain/errors.js";
-import { LIMITS } from "../limits.js";
 import type { ServerParts } from "../parts.js";
-import { tooMany } from "../refusal.js";
 import type { Asking } from "./route.js";
 
 /** Another process may be writing the store, and then nothing here is told of it. */

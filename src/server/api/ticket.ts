@@ -1,9 +1,9 @@
 import { z } from "zod";
+import { Refusal } from "../../app/serving/refusal.js";
 import { oneLine } from "../../domain/text.js";
 import { type Ticket, URL_OR_KEY } from "../../domain/ticket.js";
 import { visibleMarkdown } from "../../domain/visible-markdown.js";
 import { MAX_TICKET_BYTES, parseTicket } from "../../fix/tickets/written.js";
-import { Refusal } from "../refusal.js";
 import { ticketDetails, ticketSource } from "./record-schema.js";
 
 const TITLE_LENGTH = 256;

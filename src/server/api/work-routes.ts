@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { runRecord } from "../../app/run-record.js";
 import type { Services } from "../../app/services.js";
+import type { Caller } from "../../app/serving/access.js";
+import { LIMITS } from "../../app/serving/limits.js";
+import { Refusal, usageAs } from "../../app/serving/refusal.js";
 import { approveRun, cancelRun, retryRun, reviseRun } from "../../app/steer-run.js";
 import type { Run } from "../../domain/run.js";
-import type { Caller } from "../access.js";
-import { LIMITS } from "../limits.js";
 import type { ServerParts } from "../parts.js";
-import { Refusal, usageAs } from "../refusal.js";
 import { requireOperator } from "../rights.js";
 import { checkBudget, permittedOrder } from "../served/order.js";
 import { isSteeredHere, namedRun } from "./read-routes.js";

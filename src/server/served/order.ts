@@ -1,16 +1,16 @@
 import { orderFor } from "../../app/order.js";
 import { originOf } from "../../app/origin.js";
 import type { Services } from "../../app/services.js";
+import type { Caller } from "../../app/serving/access.js";
+import { Refusal } from "../../app/serving/refusal.js";
+import { isServed, notServed, servedLocation } from "../../app/serving/repositories.js";
 import type { FixOrder } from "../../app/start-fix.js";
 import { installationSettings, resolveSettings } from "../../config/settings-files.js";
 import type { RunRequest } from "../../domain/run.js";
 import type { Ticket } from "../../domain/ticket.js";
 import { matchesName } from "../../policy/globs.js";
-import type { Caller } from "../access.js";
 import type { ServerParts } from "../parts.js";
-import { Refusal } from "../refusal.js";
 import { may, requireOperator } from "../rights.js";
-import { isServed, notServed, servedLocation } from "./repositories.js";
 import { cloneUrlOf, localRepos } from "./startable.js";
 
 interface Asked extends Pick<RunRequest, "base" | "model" | "budgetUsd" | "draft"> {

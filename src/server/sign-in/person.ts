@@ -1,8 +1,8 @@
+import type { Caller } from "../../app/serving/access.js";
 import { isRecord } from "../../config/document.js";
 import type { OidcSettings } from "../../config/oidc-settings.js";
 import { oneLine } from "../../domain/text.js";
 import type { Person } from "../../ports/dashboard-store.js";
-import type { Caller } from "../access.js";
 
 type Claims = Readonly<Record<string, unknown>>;
 

@@ -1,14 +1,14 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { z } from "zod";
+import { type Caller, comesFrom } from "../../app/serving/access.js";
+import { Refusal } from "../../app/serving/refusal.js";
 import type { OidcSettings } from "../../config/oidc-settings.js";
 import { sha256 } from "../../domain/digest.js";
 import type { SignInProblem } from "../../domain/visitor.js";
 import type { SessionStore } from "../../ports/dashboard-store.js";
 import type { IdentityProvider } from "../../ports/identity.js";
-import { type Caller, comesFrom } from "../access.js";
 import { API_ROOT, type Exchange } from "../exchange.js";
-import { Refusal } from "../refusal.js";
 import { createCookie } from "./cookies.js";
 import { callerOf, personOf } from "./person.js";
 

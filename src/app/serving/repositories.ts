@@ -1,7 +1,7 @@
-import { servedPaths } from "../../app/served-repositories.js";
-import type { Services } from "../../app/services.js";
 import { installationSettings } from "../../config/settings-files.js";
-import { Refusal } from "../refusal.js";
+import { servedPaths } from "../served-repositories.js";
+import type { Services } from "../services.js";
+import { Refusal } from "./refusal.js";
 
 interface ForgePlace {
   readonly name: string;

@@ -1,9 +1,9 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { isIPv4 } from "node:net";
-import type { ServerSettings } from "../config/server-settings.js";
-import { PullwrightError } from "../domain/errors.js";
-import type { Host } from "../ports/host.js";
+import type { ServerSettings } from "../../config/server-settings.js";
+import { PullwrightError } from "../../domain/errors.js";
+import type { Host } from "../../ports/host.js";
 import { Refusal } from "./refusal.js";
 
 const SHORTEST_TOKEN = 16;

@@ -1,5 +1,5 @@
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { type ErrorKind, PullwrightError } from "../domain/errors.js";
+import { type ErrorKind, PullwrightError } from "../../domain/errors.js";
 
 const STATUSES = {
   unauthorized: 401,
