@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { Recent } from "../../domain/recent.js";
 import { decodeText } from "../../domain/text.js";
 import type { LexicalView } from "../index/lexical-view.js";
 import type { Facts } from "./facts.js";
@@ -7,6 +8,8 @@ import type { Layout } from "./layout.js";
 import { type Call, type Parsers, parsableText } from "./parsers.js";
 
 const REMEMBERED_ANSWERS = 50_000;
+/** Questions about one change keep coming back to the same few files. */
+const FILES_WITH_CALLS = 64;
 
 export interface FactSource {
   readonly parsers: Parsers;
@@ -17,6 +20,7 @@ export interface FactSource {
 
 /** One tree's files, with what is known of each. */
 export class ParsedTree {
+  readonly #calls = new Recent<readonly Call[]>(FILES_WITH_CALLS);
   readonly #answers = new Map<string, Promise<unknown>>();
 
   constructor(
@@ -29,10 +33,12 @@ export class ParsedTree {
     return this.source.known(this.files, path) ?? this.source.parse(this.files, path);
   }
 
-  async calls(path: string): Promise<Call[]> {
-    const [language, content] = [languageOf(path), await this.files.read(path)];
-    const text = content && parsableText(content);
-    return language && text ? this.source.parsers.calls(language, text) : [];
+  calls(path: string): Promise<readonly Call[]> {
+    return this.#calls.obtain(path, async () => {
+      const [language, content] = [languageOf(path), await this.files.read(path)];
+      const text = content && parsableText(content);
+      return language && text ? this.source.parsers.calls(language, text) : [];
+    });
   }
 
   /** Empty if there is no such file. */
