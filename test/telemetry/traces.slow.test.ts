@@ -1,6 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, onTestFinished, test } from "vitest";
 import { fixScene, MODEL } from "../support/fix-scene.js";
+import { writeFiles } from "../support/folders.js";
 import { startReceiver } from "../support/receiver.js";
 import { call, following, HONEST_FIX, TICKET } from "../support/scripted-fix.js";
 import { startServe } from "../support/served.js";
@@ -22,23 +23,22 @@ test("a run that was killed, handed back and answered is one trace, whose tokens
     call("hand_back", { reason: "Which sign?" }),
     ...HONEST_FIX,
   ]);
-  let first;
-  let replies = 0;
+  let requests = 0;
   const scene = await fixScene({
     settings: `telemetry: { endpoint: "${receiver.url}", protocol: json }`,
     script(request) {
-      if (request.turn === 1) first.child.kill("SIGKILL");
-      else replies++;
+      if (++requests === 2) first.child.kill("SIGKILL");
       return { ...script(request), usage: { inputTokens: 100, cacheReadTokens: 900, outputTokens: 7 } };
     },
   });
-  first = scene.start(["run", TICKET, ...MODEL]);
+  const first = scene.start(["run", TICKET, ...MODEL]);
   expect((await first.ended).signal).toBe("SIGKILL");
   const handedBack = await scene.run();
   expect(handedBack.stderr).toContain("trace will be sent with the next");
   const { json: record } = await scene.pullwright("runs", "revise", handedBack.json.runId, "Plus.", "--json");
   expect(record.finalStatus).toBe("ready_for_review");
 
+  const replies = requests - 1;
   const spans = spansIn(receiver.received.slice(1));
   const ids = new Set(spans.map(({ spanId }) => spanId));
   expect(ids.size).toBe(spans.length);
@@ -66,9 +66,15 @@ test("a run that was killed, handed back and answered is one trace, whose tokens
 test("the service's metrics pass promtool, its log is JSON, and it sends traces as protobuf", async () => {
   const receiver = await startReceiver();
   const scene = await fixScene({
-    settings: `telemetry: { endpoint: "${receiver.url}" }\nservice: { retrySeconds: 0.1 }\nmodels: { strong: [${MODEL[1]}] }`,
     script: following([call("run", { command: "sleep 0.5" }), call("hand_back", { reason: "No." })]),
   });
+  const settings = {
+    telemetry: { endpoint: receiver.url },
+    service: { retrySeconds: 0.1 },
+    models: { strong: [MODEL[1]] },
+    server: { repositories: [scene.folder] },
+  };
+  writeFiles(scene.home, { "config.yml": JSON.stringify(settings) });
   const served = await startServe({ home: scene.home, variables: scene.model.variables }, 0, ["--log-format", "json"]);
   onTestFinished(() => served.stop());
   const { json: record, stderr } = await scene.run("--server", served.url, "--repo", scene.folder);
