@@ -29,7 +29,8 @@ export async function failToPass(
   const cured = (run: TestRun) => withStatus(run, "failed").filter((test) => steady.has(test.id));
 
   const tree = trial.withNewTests;
-  const timeoutSeconds = patienceFor(head.durationMs);
+  // This tree is yet to be compiled, as head was only for its first run.
+  const timeoutSeconds = patienceFor(Math.max(...headRuns.map(({ durationMs }) => durationMs)));
   const own = tests.own.length > 0 ? await runOwnTests(trial, module, tests.own, timeoutSeconds) : NO_TESTS;
   const seen = idsOf(own.tests);
   const oldTests = cured(base).filter((test) => !seen.has(test.id));
@@ -81,8 +82,10 @@ async function findHollow(trial: Trial, failures: readonly TestCase[]): Promise<
   });
 }
 
-function unloaded(run: TestRun): ProofFinding[] {
-  if (run.loadErrors.length === 0 && !ranToItsEnd(run) && withStatus(run, "failed").length === 0) {
+export function unloaded(run: TestRun): ProofFinding[] {
+  // A build that is cut off at a limit reports a load error too, which is none.
+  const isCutOff = run.stoppedBy !== undefined || (run.loadErrors.length === 0 && !ranToItsEnd(run));
+  if (isCutOff && withStatus(run, "failed").length === 0) {
     return [{ subject: run.command, reason: `gave no complete result without the change (${summariseTestRun(run)})` }];
   }
   return run.loadErrors.map(({ file, message }) => ({

@@ -6,7 +6,7 @@ import type { ResultCache } from "../ports/cache.js";
 import { proofSchema, testCaseSchema } from "./schema.js";
 
 /** Raise it when a rule changes, so that no verdict outlives the rules that gave it. */
-const RULES_VERSION = 2;
+const RULES_VERSION = 3;
 
 const text = z.string();
 

@@ -3,6 +3,7 @@ import type { Proof } from "../../src/domain/proof.js";
 import type { TestCase } from "../../src/domain/test-run.js";
 import { NO_TESTS } from "../../src/proof/compare-runs.js";
 import { describeTestRun } from "../../src/proof/diagnostics.js";
+import { unloaded } from "../../src/proof/fail-to-pass.js";
 import { proofFeedback } from "../../src/proof/feedback.js";
 import { combine } from "../../src/proof/findings.js";
 import { evidenceMarkdown, proofMarkdown } from "../../src/proof/markdown.js";
@@ -90,6 +91,12 @@ describe("diagnostics", () => {
       output: "coverage is too low",
     };
     expect(describeTestRun(run)).toMatch(/1 passed; exited with code 1[\s\S]*coverage is too low/);
+  });
+
+  it("tell a build that ran out of time from one that failed", () => {
+    const run = { ...NO_TESTS, state: "cut_off" as const, loadErrors: [{ message: "The JVM ended." }] };
+    expect(unloaded(run)[0]?.reason).toContain("does not compile");
+    expect(unloaded({ ...run, stoppedBy: "time" })[0]?.reason).toMatch(/no complete result.*time limit/);
   });
 
   it("stay short however many tests fail", () => {
