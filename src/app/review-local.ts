@@ -12,7 +12,7 @@ import { withRepository } from "./with-repository.js";
 const USUAL_TARGETS = ["origin/HEAD", "main", "master"];
 const LONGEST_DESCRIPTION = 20_000;
 
-export interface LocalReviewWish
+interface LocalReviewWish
   extends Pick<RunRequest, "repo" | "base" | "model" | "budgetUsd" | "requestedBy">,
     Pick<ReviewRequest, "head" | "trust" | "execute"> {
   readonly again: boolean;

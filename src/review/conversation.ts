@@ -11,7 +11,7 @@ import { currentAttempt } from "./history.js";
 /** After its turns for reading, a conversation has these to conclude in. */
 const CLOSING_TURNS = 4;
 
-export interface Talk extends Pick<EntryOf<"conversation_opened">, "purpose" | "subject"> {
+interface Talk extends Pick<EntryOf<"conversation_opened">, "purpose" | "subject"> {
   readonly models: ModelGateway;
   readonly system: string;
   opening(): Promise<Opening>;

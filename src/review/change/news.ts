@@ -5,7 +5,7 @@ import { pinnedTarget } from "../history.js";
 import { changedRows, diffOf, type FileDiff } from "./file-diff.js";
 
 /** The diff of a file that is yet to be reviewed, or undefined if there is none. Each is worked out when asked for. */
-export type NewsOf = (file: ChangedFile) => (() => FileDiff) | undefined;
+type NewsOf = (file: ChangedFile) => (() => FileDiff) | undefined;
 
 /**
  * Compares the change with what it was at `since`, each against its own merge base.

@@ -17,7 +17,7 @@ function finding(identity: unknown, facts: Facts, line = 1): Finding {
   return { ...facts, ...place, advisory: true, evidence: "deterministic" };
 }
 
-export const wordingOf = ({ message }: Concern): string =>
+const wordingOf = ({ message }: Concern): string =>
   message
     .split(/(?<=\.) (?=[A-Z])/)
     .filter((sentence, index) => index === 0 || !FOR_THE_AGENT.test(sentence))

@@ -53,7 +53,7 @@ export async function withoutRepeats(
   );
 }
 
-export interface Checked {
+interface Checked {
   readonly findings: readonly Finding[];
   /** The deterministic categories whose checks ran to a conclusion. */
   readonly concluded: readonly Finding["category"][];

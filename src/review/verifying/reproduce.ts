@@ -12,7 +12,7 @@ import type { ReviewContext } from "../context.js";
 import { allPass, casesOf, inFreshTree, runTrial, type TestFile } from "./trial-run.js";
 
 /** `refuted`: the test ran, and tells against the candidate. `unusable`: it tells nothing either way. */
-export type Reproduction =
+type Reproduction =
   | { readonly outcome: "reproduced"; readonly test: ReproducingTest }
   | { readonly outcome: "refuted" | "unusable"; readonly why: string };
 
