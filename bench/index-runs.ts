@@ -1,6 +1,6 @@
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { writeFileSync } from "node:fs";
+import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pullwright } from "../test/support/command-line.js";
@@ -25,12 +25,11 @@ const GIVE_UP = call("hand_back", { reason: "The benchmark is over." });
 
 /** The edit breaks the test, so the whole proof runs and nothing is pushed to the repository. */
 const SCRIPT = [
-  call("search_code", { query: "tcp_rcv_established" }),
+  call("search_code", { query: "tcp_rcv_established", path: "net" }),
   call("read_file", { path: FILE }),
   plan(FILE),
   call("edit_file", { path: FILE, old: "void tcp_rcv_established(", new: `/* ${MARK} */ void tcp_rcv_established(` }),
   call("run", { command: "git status --short" }),
-  call("run_tests", {}),
   call("finish", { title: "Mark the fast path", summary: "Adds a comment." }),
   call("finish", { title: "Mark the fast path", summary: "Adds a comment." }),
 ];
@@ -106,6 +105,8 @@ export async function firstModelCall(repo: string, home: string): Promise<Figure
 
 /** No run gets its next step until all have asked for it, so that each step's memory is needed 40 times at once. */
 export async function atOnce(how: string, repo: string, home: string, start: (scene: Scene) => Promise<void>) {
+  // A service would take up the runs that an interrupted benchmark left.
+  for (const ending of ["", "-wal", "-shm"]) rmSync(join(home, `pullwright.db${ending}`), { force: true });
   const asked = SCRIPT.map(() => new Set<string>());
   const deadline = Date.now() + DEADLINE_MS;
   let [proofs, isOver] = [0, false];

@@ -16,6 +16,8 @@ const CHANGED_FILES = 20;
 export async function workspaceFigures(): Promise<Figure[]> {
   const [repo, home] = [await kernel(), await warmHome()];
   const { git, workspaces } = createParts(home);
+  // What an interrupted benchmark left would count as this one's use of the disk.
+  await workspaces.clean(Infinity);
   const repository = await git.open(repo);
   const { commit } = await repository.pin();
   const paths = await scatteredFiles(repository, commit);

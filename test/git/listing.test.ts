@@ -2,6 +2,7 @@ import { existsSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
+import { restoreCommits } from "../../src/fix/checkpoints.js";
 import { createGit } from "../../src/git/git.js";
 import { createLocalHost } from "../../src/host/local-host.js";
 import { temporaryFolder } from "../support/folders.js";
@@ -40,14 +41,19 @@ it("lists a tree near a large one as git does", async () => {
   await fc.assert(property, { seed: 2, numRuns: 15 });
 });
 
-it("cleans a mirror only once it is old and not to be kept", async () => {
+it("cleans a mirror only once it is old and not to be kept, and fetches a finished run's base again", async () => {
   const [source, folder] = [createRepository({ a: "" }), temporaryFolder()];
   const git = createGit({ folder, host: createLocalHost(process.env) });
   const repository = await git.open(source.folder);
   expect(await git.clean(0, [])).toBe(0);
+  const workspace = { id: "ws", baseRef: "main", baseCommit: (await repository.pin()).commit };
   await repository.close();
   utimesSync(join(folder, repository.id), 0, 0);
   expect(await git.clean(0, [repository.location, "https://example.com/a.git"])).toBe(0);
   expect(await git.clean(0, [])).toBe(1);
   expect(existsSync(join(folder, repository.id))).toBe(false);
+
+  const reopened = await open(source.folder, { folder });
+  await restoreCommits(reopened, [{ type: "base_pinned", workspace, seq: 1, at: 0 }]);
+  expect(await (await reopened.tree(workspace.baseCommit)).pathsIn(".")).toEqual(["a"]);
 });
