@@ -15,18 +15,30 @@ const LAYERS = [
   ["domain"],
 ];
 const VOCABULARY = ["ports", "config", "domain"];
-const ADAPTERS = ["models", "sandbox", "git", "host", "http", "notifiers", "forges", "trackers", "store", "telemetry"];
+const ADAPTERS = [
+  "models",
+  "sandbox",
+  "git",
+  "host",
+  "http",
+  "notifiers",
+  "forges",
+  "trackers",
+  "store",
+  "telemetry",
+  "tool-servers",
+];
 const COMPOSITION_ROOT = "^src/app/compose";
 
-/** The one way from an entry point to another: the `serve` command starts the server. */
-const SERVE_COMMAND = "^src/cli/commands/serve\\.ts$";
-const SERVER = "^src/server/server\\.ts$";
+/** The one way from an entry point to another: a command starts it, through one file. */
+const STARTS = { serve: "server/server", mcp: "mcp/(stdio|http)", acp: "acp/agent" };
+const commandFile = (name) => `^src/cli/commands/${name}\\.ts$`;
 
 const folders = (names) => `^src/(${names.join("|")})/`;
 const onlyImports = (folder, allowed) => ({
   name: `${folder}-imports-downward`,
   severity: "error",
-  from: { path: folders([folder]), pathNot: [COMPOSITION_ROOT, SERVE_COMMAND] },
+  from: { path: folders([folder]), pathNot: [COMPOSITION_ROOT, ...Object.keys(STARTS).map(commandFile)] },
   to: { path: "^src/", pathNot: folders([folder, ...allowed]) },
 });
 
@@ -46,12 +58,12 @@ module.exports = {
       from: { path: COMPOSITION_ROOT },
       to: { path: folders(LAYERS[0]) },
     },
-    {
-      name: "serve-only-starts-the-server",
+    ...Object.entries(STARTS).map(([command, entry]) => ({
+      name: `${command}-only-starts-its-server`,
       severity: "error",
-      from: { path: SERVE_COMMAND },
-      to: { path: "^src/", pathNot: [SERVER, folders(["cli", ...LAYERS.slice(1).flat()])] },
-    },
+      from: { path: commandFile(command) },
+      to: { path: "^src/", pathNot: [`^src/${entry}\\.ts$`, folders(["cli", ...LAYERS.slice(1).flat()])] },
+    })),
     ...LAYERS.flatMap((layer, depth) =>
       layer.map((folder) => onlyImports(folder, folder === "engine" ? VOCABULARY : LAYERS.slice(depth + 1).flat())),
     ),

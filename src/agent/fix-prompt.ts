@@ -92,7 +92,7 @@ function fenceTicket(ticket: Ticket): string {
   const imageNames = ticket.images?.map(({ name }) => name) ?? [];
   const content = [
     request,
-    ...(ticket.background ? [`# Background from the tracker\n\n${ticket.background}`] : []),
+    ...(ticket.background ? [`# Background\n\n${ticket.background}`] : []),
     ...list("Attached images, untrusted too, which follow if you can see images", imageNames),
   ].join("\n\n");
   return fenced("ticket", content);

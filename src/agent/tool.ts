@@ -17,8 +17,8 @@ export interface ToolAnswer {
 export type ToolOutcome = ToolAnswer | { readonly completion: Completion };
 
 interface ToolTraits {
-  /** 0 reads; 1 changes the sandbox. */
-  readonly tier: 0 | 1;
+  /** 0 reads; 1 changes the sandbox; 2 has effects outside it. */
+  readonly tier: 0 | 1 | 2;
   readonly kind: Activity["kind"];
   /** Harmless to run twice, so it is recorded only with its outcome, and a crash simply repeats it. */
   readonly repeatable?: boolean;

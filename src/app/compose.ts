@@ -1,6 +1,7 @@
 import { join, resolve } from "node:path";
 import type { Codebases } from "../codebase/codebase.js";
 import type { Settings } from "../config/settings.js";
+import { toolServerSecrets } from "../config/settings-files.js";
 import { keyOf } from "../domain/digest.js";
 import { createLocalPublisher } from "../forges/local-publisher.js";
 import { createGit } from "../git/git.js";
@@ -33,7 +34,7 @@ export async function composeServices({ variables, configFile }: Surroundings): 
   const namedFile = configFile || variables.PULLWRIGHT_CONFIG;
   const settingsFile = namedFile ? resolve(namedFile) : join(home, "config.yml");
   const operator = await loadOperatorSettings(settingsFile, Boolean(namedFile));
-  const redactor = createRedactor(variables);
+  const redactor = createRedactor(variables, toolServerSecrets(operator));
   const store = redactedStore(await openSqliteStore(join(home, "pullwright.db")), redactor);
   const connections = composeConnections(operator, variables);
   const telemetry = composeTelemetry(operator);
@@ -55,6 +56,8 @@ export async function composeServices({ variables, configFile }: Surroundings): 
     defaultModel: async () => (await import("../models/default-model.js")).defaultModel(variables),
     modelsFor: async (settings) => redactedModels(await composeModels(settings, host), redactor),
     embedderFor: composeEmbedders({ home, variables, cache: store.cache, redactor }),
+    toolServer: async (name, settings) =>
+      (await import("./compose-tool-servers.js")).composeToolServer({ host, home }, name, settings),
     diagnoseModels: async ({ models }) =>
       (await import("../models/diagnose.js")).diagnoseModels({ settings: models, variables }),
     sandboxedFor(settings, base) {

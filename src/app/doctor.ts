@@ -7,6 +7,7 @@ import type { Host } from "../ports/host.js";
 import type { Sandbox } from "../ports/sandbox.js";
 import { diagnoseToolchains } from "../toolchains/diagnose.js";
 import { diagnoseConnection, diagnoseForServing, orProblem } from "./diagnose-connections.js";
+import { diagnoseToolServers } from "./diagnose-tool-servers.js";
 import { originOf } from "./origin.js";
 import { settingsAt } from "./repository-settings.js";
 import type { Services } from "./services.js";
@@ -33,6 +34,7 @@ export async function doctor(services: Services, order: DoctorOrder, watching: W
     orProblem("model", () => diagnoseModels(services, settings)),
     diagnoseToolchains(services.host),
     diagnoseConnections(services, repo),
+    diagnoseToolServers(services, watching.signal),
   ]);
   const repository = repo
     ? await orProblem("repository", () => diagnoseRepository(services, repo, base, watching))

@@ -2,6 +2,7 @@ import type { Settings } from "../config/settings.js";
 import type { Run, RunRequest } from "../domain/run.js";
 import { type DriveParts, drive } from "../engine/drive.js";
 import type { RunObserver } from "../engine/held-run.js";
+import type { FixParts } from "../fix/context.js";
 import type { ForgeLink } from "../fix/forge-link.js";
 import { createFixWorkflow } from "../fix/workflow.js";
 import { redactedForge, redactedJournal } from "../policy/redacted-ports.js";
@@ -54,6 +55,20 @@ export function workflowParts(services: Services, overrides: Overrides) {
   };
 }
 
+export function fixParts(services: Services, overrides: Overrides): FixParts {
+  return {
+    ...workflowParts(services, overrides),
+    blobs: services.store.blobs,
+    publisher: services.publisher,
+    forgeFor: (run) => forgeLink(actingFor(services, run), run.request),
+    neighboursOf: (run) => neighboursOf(services, run),
+    embedderFor: services.embedderFor,
+    earlierTickets: ({ request }) => earlierTickets(services, request.repo),
+    toolServer: services.toolServer,
+    redact: services.redactor.text,
+  };
+}
+
 /** Works on a stored run in this process, until it ends or waits for a person. */
 export async function driveFix(
   services: Services,
@@ -61,15 +76,7 @@ export async function driveFix(
   { observer, signal, overrides, mayGoOn }: Driving,
 ): Promise<Advance> {
   const { store } = services;
-  const workflow = createFixWorkflow({
-    ...workflowParts(services, overrides),
-    blobs: store.blobs,
-    publisher: services.publisher,
-    forgeFor: (run) => forgeLink(actingFor(services, run), run.request),
-    neighboursOf: (run) => neighboursOf(services, run),
-    embedderFor: services.embedderFor,
-    earlierTickets: ({ request }) => earlierTickets(services, request.repo),
-  });
+  const workflow = createFixWorkflow(fixParts(services, overrides));
   return drive({ store, workflow: redactedJournal(workflow, services.redactor), observer, mayGoOn }, runId, signal);
 }
 

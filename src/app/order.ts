@@ -17,10 +17,19 @@ export interface Wish extends Omit<RunRequest, "repo" | "forge" | "tracked"> {
 export async function orderFor(services: Services, { ticket: given, repo, again, ...wishes }: Wish): Promise<FixOrder> {
   const { ticket, tracked, home }: Source =
     typeof given === "string" ? await readTracked(services, given) : { ticket: given };
+  return { ticket, again, request: { ...wishes, tracked, ...(await whereaboutsOf(services, repo, home)) } };
+}
+
+/** A repository on a connected forge is cloned from where that forge says. */
+export async function whereaboutsOf(
+  services: Services,
+  repo: string | undefined,
+  home?: RunRequest["forge"],
+): Promise<Pick<RunRequest, "repo" | "forge">> {
   const forge = repo === undefined ? home : await services.connections.locateRepository(repo);
-  if (!forge) return { ticket, again, request: { ...wishes, tracked, repo: repo ?? "." } };
+  if (!forge) return { repo: repo ?? "." };
   const { cloneUrl } = await (await services.connections.forge(forge.name)).repository(forge.path).describe();
-  return { ticket, again, request: { ...wishes, tracked, forge, repo: cloneUrl } };
+  return { forge, repo: cloneUrl };
 }
 
 interface Source extends Pick<RunRequest, "tracked"> {

@@ -1,6 +1,7 @@
 import type { Codebases } from "../codebase/codebase.js";
 import type { Settings } from "../config/settings.js";
 import type { SettingsLayer } from "../config/settings-files.js";
+import type { ToolServerSettings } from "../config/tool-server-settings.js";
 import type { Asker } from "../domain/audit.js";
 import type { Diagnosis } from "../domain/diagnosis.js";
 import type { Redactor } from "../policy/redaction.js";
@@ -13,6 +14,7 @@ import type { Publisher } from "../ports/publisher.js";
 import type { Sandbox } from "../ports/sandbox.js";
 import type { Store } from "../ports/store.js";
 import type { Telemetry } from "../ports/telemetry.js";
+import type { ToolServer } from "../ports/tool-server.js";
 import type { Projects } from "../toolchains/project.js";
 import type { Workspaces } from "../workspace/workspace.js";
 
@@ -42,6 +44,8 @@ export interface Services {
   defaultModel(): Promise<string | undefined>;
   modelsFor(settings: Settings): Promise<ModelGateway>;
   embedderFor(settings: Settings): Embedder | undefined;
+  /** Whoever asks for one closes it. */
+  toolServer(name: string, settings: ToolServerSettings): Promise<ToolServer>;
   diagnoseModels(settings: Settings): Promise<readonly Diagnosis[]>;
   /** `base` lets a container sandbox take the repository's own image. */
   sandboxedFor(settings: Settings, base?: Tree): Promise<Sandboxed>;

@@ -4,6 +4,7 @@ import type { Settings } from "../config/settings.js";
 import { PullwrightError } from "../domain/errors.js";
 import { lazy } from "../domain/lazy.js";
 import type { Proof } from "../domain/proof.js";
+import type { RunRequest } from "../domain/run.js";
 import type { Repository } from "../ports/git.js";
 import { createProver, type Prover } from "../proof/prover.js";
 import type { Project } from "../toolchains/project.js";
@@ -18,8 +19,7 @@ export interface Watching {
   onWarning(text: string): void;
 }
 
-export interface VerifyOrder {
-  readonly repo: string;
+export interface VerifyOrder extends Pick<RunRequest, "repo" | "forge"> {
   readonly base: string;
   readonly head: string;
   readonly fresh: boolean;
@@ -29,7 +29,7 @@ export interface VerifyOrder {
 
 /** Proves the change from the merge base of two commits to the second, with no model. */
 export function verify(services: Services, order: VerifyOrder, watching: Watching): Promise<Proof> {
-  return withRepository(services, order.repo, async (repository) => {
+  return withRepository(services, order, async (repository) => {
     const base = await repository.pin(order.base);
     const head = await repository.pin(order.head);
     const baseCommit = await repository.mergeBase(base.commit, head.commit);

@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
 import { Command, InvalidArgumentError, Option } from "commander";
+import { ownVersion } from "../config/version.js";
 
 /** Commands load only when they run, which keeps `--help` quick. */
 const run = () => import("./commands/run.js");
@@ -9,12 +9,9 @@ const runs = (command: Command) => (isRemote(command) ? remote() : import("./com
 const setup = () => import("./commands/setup.js");
 
 export function createProgram(): Command {
-  const { version } = JSON.parse(readFileSync(new URL("../../package.json", import.meta.url), "utf8")) as {
-    version: string;
-  };
   const program = new Command("pullwright")
     .description("Turns a ticket into one proven pull request, or hands it back and says why.")
-    .version(version)
+    .version(ownVersion())
     .option("--json", "print one JSON document, with progress on standard error")
     .option("--config <file>", "the operator's settings (default: config.yml in the state folder)")
     .addOption(new Option("--server <url>", "send run and runs to a service").env("PULLWRIGHT_SERVER"))
@@ -30,6 +27,7 @@ export function createProgram(): Command {
   addSuppressionsCommands(program.command("suppressions").description("see and undo what people have dismissed"));
   addAuditCommands(program.command("audit").description("check and export the record of who asked for what"));
   addServeCommand(program);
+  addProtocolCommands(program);
   addSetupCommands(program);
   return program;
 }
@@ -98,6 +96,20 @@ function addServeCommand(program: Command): void {
     .option("--repo <dir-or-url>", "a repository to offer for new runs (default: the current folder)")
     .option("--port <n>", "0 takes any free port", port, 7856)
     .action(async (_, command) => (await import("./commands/serve.js")).ui(command.optsWithGlobals()));
+}
+
+function addProtocolCommands(program: Command): void {
+  withModelOptions(program.command("mcp"))
+    .description("offer the index, the sandbox, verify and runs to other agents, as an MCP server")
+    .option("--repo <dir-or-url>", "the repository for calls that name none (default on stdio: the current folder)")
+    .option("--http", "serve Streamable HTTP to the holders of server.tokens, instead of stdio")
+    .option("--host <address>", "where to listen (default: 127.0.0.1)")
+    .option("--port <n>", "0 takes any free port (default: 7857)", port)
+    .option("--allow-host <names>", "other host names by which clients reach it", commaSeparated)
+    .action(async (_, command) => (await import("./commands/mcp.js")).serveMcp(command.optsWithGlobals()));
+  withModelOptions(program.command("acp"))
+    .description("take tasks from Zed, a JetBrains IDE or another editor, by the Agent Client Protocol")
+    .action(async (_, command) => (await import("./commands/acp.js")).serveAcp(command.optsWithGlobals()));
 }
 
 function addWorkCommands(program: Command): void {

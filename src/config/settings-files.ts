@@ -5,6 +5,7 @@ import { decodeText } from "../domain/text.js";
 import { isRecord, type Origin, parseYaml, respell, validate } from "./document.js";
 import { operatorSettings, repositorySettings, runSettings, type Settings } from "./settings.js";
 import { tighten } from "./tighten.js";
+import { secretVariablesOf } from "./tool-server-settings.js";
 
 const MAX_SETTINGS_BYTES = 256 * 1024;
 export const REPOSITORY_FILE = /^\.pullwright\.ya?ml$/i;
@@ -39,6 +40,13 @@ export function readRepositoryFile(bytes: Uint8Array, name: string): SettingsLay
 /** The operator's settings that concern no single run, with their defaults. */
 export function installationSettings(operator: SettingsLayer): z.infer<typeof operatorSettings> {
   return validate(operatorSettings, operator, originOf("The settings"));
+}
+
+/** The variables that the operator hands to MCP servers, which are secrets whatever they are called. */
+export function toolServerSecrets(operator: SettingsLayer): string[] {
+  const valuesOf = (map: unknown) => (isRecord(map) ? Object.values(map).filter(isRecord) : []);
+  const servers = [operator, ...valuesOf(operator.repositories)].flatMap(({ mcpServers }) => valuesOf(mcpServers));
+  return servers.flatMap((server) => secretVariablesOf(server));
 }
 
 export interface SettingsSources {

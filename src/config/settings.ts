@@ -14,6 +14,7 @@ import { serverSettings } from "./server-settings.js";
 import { serviceSettings } from "./service-settings.js";
 import { targetSettings } from "./target-settings.js";
 import { telemetrySettings } from "./telemetry-settings.js";
+import { toolServerSettings } from "./tool-server-settings.js";
 
 /** What a repository's own file may hold. */
 export const repositorySettings = z.strictObject({
@@ -30,6 +31,7 @@ export const repositorySettings = z.strictObject({
 export const runSettings = repositorySettings.extend({
   models: modelSettings.prefault({}),
   sandbox: sandboxSettings.prefault({}),
+  mcpServers: toolServerSettings,
 });
 
 /** What the operator's file may hold. */

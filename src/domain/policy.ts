@@ -2,6 +2,7 @@ export type Decision = "allow" | "ask" | "deny";
 
 export type PolicyRule =
   | "command"
+  | "tool"
   | "plan"
   | "path"
   | "size"

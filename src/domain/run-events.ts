@@ -1,4 +1,5 @@
 import type { StoredChange } from "./change.js";
+import type { OutsideTool } from "./outside-tool.js";
 import type { Concern, Decision, PolicySummary } from "./policy.js";
 import type { ModuleReadiness, Proof } from "./proof.js";
 import type {
@@ -32,6 +33,7 @@ export type RunEvent =
     }
   | { readonly type: "modules_checked"; readonly modules: readonly ModuleReadiness[] }
   | { readonly type: "working_set_chosen"; readonly workingSet: WorkingSet }
+  | { readonly type: "outside_tools_chosen"; readonly tools: readonly OutsideTool[] }
   | { readonly type: "checkpoint_saved"; readonly changes: readonly StoredChange[] }
   | {
       readonly type: "change_committed";

@@ -1,7 +1,6 @@
 import { type Agent, createAgent } from "../agent/agent.js";
 import { recordNotices } from "../agent/between-steps.js";
 import { FIX_SYSTEM_PROMPT, fixOpening } from "../agent/fix-prompt.js";
-import { createFixTools } from "../agent/fix-tools.js";
 import type { Codebase, Codebases } from "../codebase/codebase.js";
 import { testSelector } from "../codebase/impacted-tests.js";
 import type { EarlierTicket } from "../codebase/ranking/related.js";
@@ -11,8 +10,6 @@ import { lastEntry } from "../domain/journal.js";
 import { lazy } from "../domain/lazy.js";
 import { pinnedBase } from "../domain/pinned-base.js";
 import type { Run, WorkspaceRecord } from "../domain/run.js";
-import { toolchainCommandsOf } from "../policy/commands/ecosystems.js";
-import { createFolderCommandPolicy } from "../policy/commands/folder-commands.js";
 import type { ResultCache } from "../ports/cache.js";
 import type { Embedder } from "../ports/embedder.js";
 import type { Repository, Tree } from "../ports/git.js";
@@ -21,16 +18,16 @@ import type { Publisher } from "../ports/publisher.js";
 import type { BlobStore } from "../ports/store.js";
 import type { HeldRun } from "../ports/workflow.js";
 import { createProver, type Prover } from "../proof/prover.js";
-import type { Project, ProjectNotice, Projects, Workbench } from "../toolchains/project.js";
+import type { Project, ProjectNotice, Projects } from "../toolchains/project.js";
 import { recordPolicy } from "./applied-policy.js";
-import { checkpointEvents, checkpointedChanges, restoreCommits } from "./checkpoints.js";
-import { DependencyGate } from "./dependency-gate.js";
+import { checkpointedChanges, restoreCommits } from "./checkpoints.js";
 import type { ForgeLink } from "./forge-link.js";
-import { createGate } from "./gate.js";
 import { answeredTicket } from "./history.js";
+import { OutsideTools, type ToolServerParts } from "./outside-tools.js";
+import { createToolkit, type Toolkit } from "./toolkit.js";
 
 /** What the composition root hands the fix workflow. */
-export interface FixParts {
+export interface FixParts extends ToolServerParts {
   readonly blobs: BlobStore;
   readonly cache: ResultCache;
   readonly publisher: Publisher;
@@ -65,6 +62,8 @@ export interface FixContext {
   base(): Promise<Base>;
   /** The index of the base commit, without the run's edits. */
   codebase(): Promise<Codebase>;
+  outsideTools(): Promise<OutsideTools>;
+  toolkit(): Promise<Toolkit>;
   agent(): Promise<Agent>;
   /** Does its work once, since the settings are fixed for as long as the context lasts. */
   recordPolicy(): Promise<void>;
@@ -114,6 +113,17 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
     return opened;
   });
 
+  const outsideTools = lazy(async () => {
+    const opened = new OutsideTools(parts, held, (await settings()).mcpServers);
+    closers.push(() => opened.close());
+    return opened;
+  });
+
+  const toolkit = lazy(async () => {
+    const opened = { repository: await repository(), base: await base(), outsideTools: (await outsideTools()).tools() };
+    return createToolkit({ ...opened, held, blobs: parts.blobs, workbench, codebase });
+  });
+
   return {
     held,
     parts,
@@ -122,7 +132,9 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
     settings,
     base,
     codebase,
-    agent: lazy(async () => assembleAgent(parts, held, await repository(), await base(), workbench, codebase)),
+    outsideTools,
+    toolkit,
+    agent: lazy(async () => assembleAgent(parts, held, await base(), await toolkit())),
     recordPolicy: lazy(async () => recordPolicy(held, (await settings()).policy)),
 
     recordNotices: () => recordNotices(held, notices.splice(0)),
@@ -156,17 +168,7 @@ async function loadBase(
   return { ...pinned, project, prover };
 }
 
-async function assembleAgent(
-  parts: FixParts,
-  held: HeldRun,
-  repository: Repository,
-  base: Base,
-  workbench: () => Promise<Workbench>,
-  codebase: () => Promise<Codebase>,
-): Promise<Agent> {
-  const { baseCommit, tree, settings, project } = base;
-  const { budget, policy } = settings;
-  const dependencies = new DependencyGate({ held, blobs: parts.blobs, repository, base, workbench });
+function assembleAgent(parts: FixParts, held: HeldRun, { tree, settings, project }: Base, toolkit: Toolkit): Agent {
   // Opened by the first step, since approving and publishing need no model, and so no key.
   const openModels = lazy(() => parts.modelsFor(settings));
   let models: ModelGateway | undefined;
@@ -176,7 +178,7 @@ async function assembleAgent(
       describe: (role) => models?.describe(role),
       complete: async (request) => (await openModels()).complete(request),
     },
-    budget,
+    budget: settings.budget,
     system: FIX_SYSTEM_PROMPT,
     opening() {
       const workingSet = lastEntry(held.entries, "working_set_chosen")?.workingSet;
@@ -190,22 +192,7 @@ async function assembleAgent(
         })),
       ),
     ),
-    tools: createFixTools({
-      journal: held,
-      budget,
-      repository,
-      baseCommit,
-      project,
-      workbench,
-      codebase,
-    }),
-    gate: createGate({
-      held,
-      policy,
-      commands: createFolderCommandPolicy(policy, toolchainCommandsOf(project)),
-      admitDependencies: (signal) => dependencies.admit(signal),
-    }),
-    checkpoint: async () => checkpointEvents(held.entries, await (await workbench()).workspace.changes(), parts.blobs),
+    ...toolkit,
     onNotice: held.announce,
   });
   return {

@@ -4,6 +4,7 @@ import { isInTree, tidyPath } from "../agent/tools/paths.js";
 import type { PolicySettings } from "../config/policy-settings.js";
 import type { Plan } from "../domain/agent-events.js";
 import type { ToolCall } from "../domain/conversation.js";
+import { exposeInvisible } from "../domain/invisible.js";
 import { entriesOf, lastEntry } from "../domain/journal.js";
 import type { Concern } from "../domain/policy.js";
 import { decisionOn, risk, settle, violation } from "../policy/changes/concerns.js";
@@ -18,6 +19,8 @@ interface Parts {
   readonly held: Pick<HeldRun, "run" | "entries" | "append">;
   readonly policy: PolicySettings;
   readonly commands: FolderCommandPolicy;
+  /** The names of the tools of tier 2. */
+  readonly actingOutside?: readonly string[];
   /** Lets installs use the changed manifests, or gives the risks that stand in the way. */
   admitDependencies(signal: AbortSignal): Promise<readonly Concern[]>;
 }
@@ -30,7 +33,7 @@ const editInput = z.object({ path: z.string() });
 const planInput = z.object({ summary: z.string(), files: z.array(z.string()) });
 
 /** Stops early what the review of the final diff would stop anyway, and judges what no diff shows: commands. */
-export function createGate({ held, policy, commands, admitDependencies }: Parts): AgentOptions["gate"] {
+export function createGate({ held, policy, commands, actingOutside, admitDependencies }: Parts): AgentOptions["gate"] {
   const paths = createPathPolicy({ policy, ticket: held.run.ticket });
   const inTree = (given: readonly string[]): string[] => [...new Set(given.map(tidyPath))].filter(isInTree);
 
@@ -62,7 +65,15 @@ export function createGate({ held, policy, commands, admitDependencies }: Parts)
     ];
   }
 
+  /** An approval is used up by one call, even if the model sends the very same one again. */
+  function outsideConcern({ id, name, input }: ToolCall): Concern {
+    const earlier = entriesOf(held.entries, "tool_started").filter((started) => started.name === name).length;
+    const message = `${name} acts outside the sandbox. Its arguments: ${exposeInvisible(JSON.stringify(input))}`;
+    return risk("tool", [id, name, input, earlier], message);
+  }
+
   function concernsOf(call: ToolCall): Concern[] {
+    if (actingOutside?.includes(call.name)) return [outsideConcern(call)];
     if (call.name === "run") return commandConcerns(call);
     if (call.name === "edit_file" || call.name === "write_file") {
       return pathConcerns(inTree([editInput.parse(call.input).path]));

@@ -4,7 +4,7 @@ import { findSecrets, mergeMatches, type SecretMatch } from "./secrets.js";
 /** `GIT_CONFIG_KEY_0` holds the name of a git setting. */
 const SECRET_NAME = /(?<!^GIT_CONFIG_)KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i;
 /** Anything shorter, such as `none`, would blank out ordinary words. */
-const SHORTEST_SECRET = 12;
+export const SHORTEST_SECRET = 12;
 
 export interface Redactor {
   /** The same text with each secret replaced by a marker. Doing it again changes nothing. */
@@ -14,10 +14,14 @@ export interface Redactor {
 }
 
 /** Knows secrets by their form, and by value where the harness's own environment holds them. */
-export function createRedactor(variables: Readonly<Record<string, string | undefined>>): Redactor {
-  const ownSecrets = Object.entries(variables).flatMap(([name, value = ""]) =>
-    SECRET_NAME.test(name) && value.length >= SHORTEST_SECRET && !value.startsWith("/") ? value : [],
-  );
+export function createRedactor(
+  variables: Readonly<Record<string, string | undefined>>,
+  secretNames: readonly string[] = [],
+): Redactor {
+  const ownSecrets = Object.entries(variables)
+    .filter(([name, value = ""]) => secretNames.includes(name) || (SECRET_NAME.test(name) && !value.startsWith("/")))
+    .map(([, value = ""]) => value.trim())
+    .filter((value) => value.length >= SHORTEST_SECRET);
 
   function text(raw: string): string {
     if (raw.length < SHORTEST_SECRET) return raw;

@@ -4,6 +4,7 @@ import { parking } from "../../engine/scheduler-turn.js";
 import { driveRun } from "../drive-run.js";
 import type { Service, ServiceOptions } from "../service/service.js";
 import { reportStatus } from "../service/status-comment.js";
+import { submitRun } from "../service/submit.js";
 import type { Services } from "../services.js";
 import { findOrCreateFix } from "../start-fix.js";
 import { sendTraces } from "../telemetry/traces.js";
@@ -11,8 +12,13 @@ import { sendTraces } from "../telemetry/traces.js";
 /**
  * What `ui` has in place of the service. It works on a run when asked, just as the command line would, and on
  * nothing by itself: no tracker is watched, and the queue of a `serve` on the same state folder is left alone.
+ * With `served`, as for `mcp --http`, the runs that it is asked about are the service's kind instead.
  */
-export async function startLocalService(services: Services, { observer, log }: ServiceOptions): Promise<Service> {
+export async function startLocalService(
+  services: Services,
+  { observer, log }: ServiceOptions,
+  served = false,
+): Promise<Service> {
   const { store, redactor } = services;
   const stop = new AbortController();
   const { signal } = stop;
@@ -20,7 +26,7 @@ export async function startLocalService(services: Services, { observer, log }: S
 
   async function work(runId: string): Promise<void> {
     const run = await store.runs.get(runId);
-    if (!run || run.request.served || signal.aborted) return;
+    if (!run || Boolean(run.request.served) !== served || signal.aborted) return;
     try {
       await driveRun(services, runId, { observer, signal, overrides: {} });
     } catch (error) {
@@ -44,7 +50,9 @@ export async function startLocalService(services: Services, { observer, log }: S
     accept: async () => "unknown_source",
     async submit(order) {
       const { served: _served, ...request } = order.request;
-      const { run } = await findOrCreateFix(services, { ...order, request });
+      const run = served
+        ? await submitRun(services, order)
+        : (await findOrCreateFix(services, { ...order, request })).run;
       await wake(run.id);
       return run;
     },

@@ -52,7 +52,7 @@ const notLocal = (): Refusal =>
     "Call it directly at localhost, or add server.tokens to its settings.",
   );
 
-const isLoopback = (host: string): boolean =>
+export const isLoopback = (host: string): boolean =>
   /^(?:localhost|::1|\[::1\])$/i.test(host) || (isIPv4(host) && host.startsWith("127."));
 
 /** A page elsewhere that has pointed its own name at loopback gives itself away by its Host. */

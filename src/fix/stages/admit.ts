@@ -17,7 +17,7 @@ export async function admit(context: FixContext, signal: AbortSignal): Promise<J
   return [...warnings, ...(refused ?? [{ type: "stage_entered", stage: "prepare" } as const])];
 }
 
-async function pinBase(context: FixContext): Promise<JournalEvent[]> {
+export async function pinBase(context: FixContext): Promise<JournalEvent[]> {
   const { request } = context.held.run;
   const repository = await context.repository();
   const pinned = await repository.pin(request.base);

@@ -25,6 +25,7 @@ export async function work(context: FixContext, signal: AbortSignal): Promise<Jo
   const deferral = await deferIfOverlapping(context);
   if (deferral) return deferral;
   await chooseWorkingSet(context, signal);
+  await (await context.outsideTools()).choose(signal);
   const step = await (await context.agent()).step(signal);
   switch (step.kind) {
     case "continue":

@@ -12,6 +12,7 @@ const activity = record.activity.unwrap().element.shape;
 const decision = z.enum(["allow", "ask", "deny"]);
 const rule = z.enum([
   "command",
+  "tool",
   "plan",
   "path",
   "size",
