@@ -1,5 +1,6 @@
 import { writeFileSync } from "node:fs";
 import { gatherEvidence } from "../src/codebase/ranking/evidence.js";
+import { judgementsOf } from "../src/codebase/ranking/features.js";
 import { rankedBy, verdictsOn } from "../src/codebase/ranking/rank-files.js";
 import { SIGNALS } from "../src/codebase/ranking/signals/signals.js";
 import type { Figure } from "./figure.js";
@@ -77,15 +78,13 @@ function measure(rows: readonly Row[], repositories: string): Promise<Measured[]
   return withServices((services) =>
     atEachBase(services, repositories, rows, async ({ repo, set, text, files }, codebase) => {
       const evidence = await gatherEvidence(codebase, text);
-      const columns = Object.entries(SIGNALS).flatMap(([signal, judge]) =>
-        Object.entries(judge(evidence).features).map(([name, values]) => ({ name: `${signal}.${name}`, values })),
-      );
+      const columns = judgementsOf(evidence).flatMap(({ features }) => Object.entries(features));
       const placeIn = (ranked: readonly { path: string }[]) => ranked.findIndex(({ path }) => files.includes(path));
       return {
         repo,
         set,
-        features: columns.map(({ name }) => name),
-        values: evidence.candidates.map((_, index) => columns.map(({ values }) => values[index] ?? 0)),
+        features: columns.map(([name]) => name),
+        values: evidence.candidates.map((_, index) => Float64Array.from(columns, ([, values]) => values[index] ?? 0)),
         fixed: evidence.candidates.map(({ path }) => files.includes(path)),
         shipped: placeIn(rankedBy(verdictsOn(evidence), evidence, 10)),
         bm25: placeIn(evidence.leads.byWords),
@@ -94,7 +93,7 @@ function measure(rows: readonly Row[], repositories: string): Promise<Measured[]
   );
 }
 
-function writeWeights(features: readonly string[], weights: readonly number[]): void {
+function writeWeights(features: readonly string[], weights: Float64Array): void {
   const lines = [
     "/** Written by `npm run bench -- localise TICKETS REPOSITORIES --fit`. */",
     "export const WEIGHTS: Readonly<Record<string, number>> = {",

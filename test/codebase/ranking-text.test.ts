@@ -48,7 +48,7 @@ describe("a query", () => {
     const { terms, names } = readQuery(text, INDEX);
     expect(terms.find(({ stem }) => stem === "basket")).toMatchObject({ title: 1, prose: 1, code: 1 });
     expect(terms.flatMap(({ forms }) => [...forms])).toEqual(["basket", "total", "is", "wrong", "the"]);
-    expect(names.get("total")).toMatchObject({ marked: true, owners: new Set(["basket"]) });
+    expect(names.get("total")).toMatchObject({ marked: true, title: 1 });
   });
 
   it("asks the index a bounded number of questions, however long it is", () => {

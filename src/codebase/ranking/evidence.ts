@@ -1,4 +1,5 @@
 import type { Codebase } from "../codebase.js";
+import type { PastCommit } from "../history/history.js";
 import type { ScoredPath } from "../index/lexical-view.js";
 import { bestFirst, findLeads, type Leads } from "./leads.js";
 import { Phrases } from "./phrases.js";
@@ -6,8 +7,13 @@ import { type Query, readQuery } from "./query.js";
 import { type Reading, readFile } from "./reading.js";
 import { Scanner } from "./scanner.js";
 
+/** `age` counts the commits since. */
+type Change = Pick<PastCommit, "id" | "paths"> & { readonly age: number };
+
 export interface Candidate extends Reading {
   readonly path: string;
+  /** Newest first. */
+  readonly changes: readonly Change[];
 }
 
 /** All that the signals judge by. */
@@ -15,14 +21,20 @@ export interface Evidence {
   readonly query: Query;
   readonly scanner: Scanner;
   readonly leads: Leads;
+  /** In the order of the leads. */
   readonly candidates: readonly Candidate[];
+  /** Known for the matching tests too. */
+  changesOf(path: string): readonly Change[];
 }
 
 /** These bound the cost of a search, whatever the size of the repository. */
-const MOST_CANDIDATES = 40;
-const MOST_TERMS_READ = 900_000;
+const MOST_CANDIDATES = 30;
+const FEWEST_CANDIDATES = 12;
+const MOST_TERMS_READ = 300_000;
 const LONGEST_FILE_IN_TERMS = 60_000;
 const OF_OTHER_KINDS = 2;
+/** A commit with more files is a sweep, and says nothing of any one. */
+const LARGEST_FOCUSED_COMMIT = 12;
 
 export async function gatherEvidence(codebase: Codebase, text: string): Promise<Evidence> {
   const { files } = codebase;
@@ -31,15 +43,20 @@ export async function gatherEvidence(codebase: Codebase, text: string): Promise<
   const leads = await findLeads(codebase, query, scanner);
   const reader = { scanner, phrases: new Phrases(query, scanner), termCount: query.terms.length };
   let room = MOST_TERMS_READ;
-  const chosen = likeliest(leads).filter((path) => {
+  const chosen = likeliest(leads).filter((path, rank) => {
     const length = files.file(path)?.length ?? 0;
     room -= Math.min(length, LONGEST_FILE_IN_TERMS);
-    return length > 0 && room >= 0;
+    return length > 0 && (room >= 0 || rank < FEWEST_CANDIDATES);
   });
+  const changes = new Map([...chosen, ...leads.tests.map(({ path }) => path)].map((path) => [path, [] as Change[]]));
+  for (const [age, { id, paths }] of leads.commits.entries()) {
+    if (paths.length <= LARGEST_FOCUSED_COMMIT) for (const path of paths) changes.get(path)?.push({ id, paths, age });
+  }
+  const changesOf = (path: string) => changes.get(path) ?? [];
   const candidates = await Promise.all(
-    chosen.map(async (path) => ({ path, ...readFile(path, await files.read(path), reader) })),
+    chosen.map(async (path) => ({ path, changes: changesOf(path), ...readFile(path, await files.read(path), reader) })),
   );
-  return { query, scanner, leads, candidates };
+  return { query, scanner, leads, candidates, changesOf };
 }
 
 /** Merges the lists of leads by rank, since their scores have nothing in common. */

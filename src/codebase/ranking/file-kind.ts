@@ -8,7 +8,7 @@ const CODE =
 const TEST_NAME = /(?:^|\/)(?:tests?[-_][^/]*|tests\.\w+|conftest\.py)$|[-_.](?:tests?|spec)\.\w+$|[a-z\d]Tests?\.\w+$/;
 /** Deeper down, a folder named `test` or `testing` is as often a library that the project ships. */
 const TEST_FOLDER =
-  /^(?:test|testing|spec|e2e|t)\/|(?:^|\/)(?:tests|specs|selftests|__tests?\w*__|__mocks__|__snapshots__|src\/\w*[tT]est|test[-_]?data|fixtures|\w+\.Tests?)\//;
+  /^(?:test|testing|spec|e2e|t)\/|(?:^|\/)(?:tests|specs|selftests|__tests?\w*__|__mocks__|__snapshots__|src\/(?:test|[a-z]+Test)|test[-_]?data|fixtures|\w+\.Tests?)\//;
 const DOCS =
   /\.(?:mdx?|markdown|rst|adoc)$|^(?:docs?|documentation)\/|(?:^|\/)(?:readme|changelog|changes|news)(?:\.txt)?$/i;
 const ASIDE =

@@ -28,12 +28,13 @@ export interface Leads {
   readonly docs: readonly ScoredPath[];
   readonly located: readonly Located[];
   readonly commits: readonly PastCommit[];
+  /** Every commit whose message holds a term. */
   readonly similar: readonly SimilarCommit[];
 }
 
+const [SLASH, DOT] = [47, 46];
 const LISTED = 100;
 const MOST_INDEX_TERMS = 80;
-const SIMILAR_COMMITS = 40;
 
 export async function findLeads({ files, history }: Codebase, query: Query, scanner: Scanner): Promise<Leads> {
   const loading = history.commits();
@@ -50,7 +51,7 @@ export async function findLeads({ files, history }: Codebase, query: Query, scan
     ...query.places.flatMap(({ segments }) => segments.at(-1)?.replace(/\..*/, "") ?? []),
     ...tests.map(({ path }) => subjectOf(path)),
   ]);
-  const similar = similarCommits(commits, query, scanner, SIMILAR_COMMITS);
+  const similar = similarCommits(commits, query, scanner);
   const voted = Array.from(votesOf(similar), ([path, score]) => ({ path, score }));
   const worth = query.terms.map((term) => stressOf(term) * term.rarity);
   const byFileName = [...new Set([...named.values()].flat())].filter(accept).map((path) => ({
@@ -84,7 +85,7 @@ export function indexTerms(query: Query, stress: (mentions: Mentions) => number)
   const words = query.terms.flatMap((term) =>
     [...new Set([...term.forms, ...rootsOf(term)])].map((form) => ({
       form,
-      weight: isFiller(form) ? 0 : stress(term) * (term.forms.has(form) ? 1 : 0.5),
+      weight: stress(term) * (term.forms.has(form) && !isFiller(form) ? 1 : 0.5),
       rarity: term.rarity,
     })),
   );
@@ -110,9 +111,11 @@ function filesNamed(files: LexicalView, names: readonly string[]): Map<number, s
   const found = new Map(names.filter((name) => name.length > 1).map((name) => [hashOfName(name), [] as string[]]));
   const forFolder = new Set(["__init__", "index", "mod"].map((name) => hashOfName(name)));
   for (const path of files.paths()) {
-    const start = path.lastIndexOf("/") + 1;
-    const dot = path.indexOf(".", start + 1);
-    const hash = hashOfName(path, start, dot < 0 ? path.length : dot);
+    let start = path.length;
+    let end = start;
+    for (; start > 0 && path.charCodeAt(start - 1) !== SLASH; start--)
+      if (path.charCodeAt(start - 1) === DOT && start > 1 && path.charCodeAt(start - 2) !== SLASH) end = start - 1;
+    const hash = hashOfName(path, start, end);
     found.get(hash)?.push(path);
     if (start > 1 && forFolder.has(hash)) {
       found.get(hashOfName(path, path.lastIndexOf("/", start - 2) + 1, start - 1))?.push(path);

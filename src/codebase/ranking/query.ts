@@ -15,6 +15,8 @@ export interface Mentions {
 export interface Term extends Mentions {
   readonly stem: string;
   readonly forms: Set<string>;
+  /** It is part of a longer name, as `since` is of `If-Modified-Since`, and so is not filler. */
+  joined: boolean;
   /** Inverse document frequency in the repository. Zero for filler, and for what no file holds. */
   rarity: number;
 }
@@ -24,8 +26,6 @@ export interface Name extends Mentions {
   readonly written: string;
   /** Somewhere it is written as only code is: in back quotes, called, after a dot or in mixed case. */
   marked: boolean;
-  /** The keys of what stands before its dot. */
-  readonly owners: Set<string>;
   rarity: number;
 }
 
@@ -45,6 +45,11 @@ const MOST_TERMS = 400;
 const MOST_NAMES = 400;
 const IDENTIFIER = /[\p{L}_][\p{L}\d_]*/gu;
 const TEMPLATE_HEADING = /^\s*(?:#{1,6} [\w /'?-]{1,40}|\*\*[\w /'?:-]{1,40}\*\*:?)\s*$/;
+/** One line of a list of what is installed. */
+const VERSION = /^[\s*-]{0,20}[\w. -]{1,30}(?::|==| )\s{0,30}v?\d+\.\d+[\w.+-]{0,30}\s*$/;
+/** Where the reporter keeps a file says nothing; its last folder and its name may. */
+const OUTER_FOLDERS =
+  /(?<![\w.~:/\\-])(?:https?:\/|[A-Z]:|~)?(?:[/\\][\w.@+-]{1,60}){1,20}(?=[/\\][\w.-]{1,60}[/\\][\w.-])/g;
 const CODE_LINE = /^\s*(?:>>>|\$ |In \[|Out\[|File |at |import |from \S+ import|class |def )|[=;{}]\s*$| = |^\s{4}|^\t/;
 
 /** One number for how much a text stresses something. Repeats count less and less. */
@@ -56,7 +61,11 @@ export function readQuery(text: string, files: Pick<LexicalView, "fileCount" | "
   const whole = clipMiddle(text.trim(), LONGEST_TEXT).replace(/\r\n?/g, "\n");
   const [first = "", ...rest] = whole.replace(/(?<=\n.*)<!--[\s\S]{0,2000}?-->/g, "").split("\n");
   const title = head(first, LONGEST_TITLE);
-  const lines = [title, first.slice(title.length), ...rest.filter((line) => !TEMPLATE_HEADING.test(line))];
+  const lines = [
+    title,
+    first.slice(title.length),
+    ...rest.filter((line) => !TEMPLATE_HEADING.test(line) && !VERSION.test(line)),
+  ];
   const terms = new Map<string, Term>();
   const names = new Map<string, Name>();
   let fenced = false;
@@ -64,8 +73,9 @@ export function readQuery(text: string, files: Pick<LexicalView, "fileCount" | "
     if (index > 0 && /^\s*(?:```|~~~)[^`]*$/.test(line)) fenced = !fenced;
     else {
       const where = index === 0 ? "title" : fenced || CODE_LINE.test(line) ? "code" : "prose";
-      countTerms(terms, line, where);
-      countNames(names, line, where);
+      const said = line.replace(OUTER_FOLDERS, "");
+      countTerms(terms, said, where);
+      countNames(names, said, where);
       const pairs = /[^\0-\x7f]/.test(line) ? termsOf(line).filter((term) => isUnspaced(term.charCodeAt(0))) : [];
       for (const pair of pairs) countNames(names, pair, where);
     }
@@ -84,7 +94,8 @@ export function readQuery(text: string, files: Pick<LexicalView, "fileCount" | "
   return { title, lines, terms: [...terms.values()], names, places: placesIn(whole) };
 }
 
-export const isTelling = ({ forms }: Term): boolean => ![...forms].every(isFiller);
+export const isTelling = ({ stem, forms, joined }: Term): boolean =>
+  (joined && stem.length > 2) || ![...forms].every(isFiller);
 
 /** What code is likely to say where a ticket says `pickling`. */
 export const rootsOf = ({ stem }: Term): string[] => [stem, `${stem}e`].filter((root) => stemOf(root) === stem);
@@ -93,26 +104,26 @@ function countTerms(terms: Map<string, Term>, line: string, where: keyof Mention
   for (const word of wordsOf(line)) {
     const stem = stemOf(word);
     if (!terms.has(stem) && terms.size >= MOST_TERMS) continue;
-    const term = terms.get(stem) ?? { stem, forms: new Set(), title: 0, prose: 0, code: 0, rarity: 0 };
+    const term = terms.get(stem) ?? { stem, forms: new Set(), joined: false, title: 0, prose: 0, code: 0, rarity: 0 };
     term.forms.add(word);
     term[where]++;
     terms.set(stem, term);
   }
+  for (const parts of line.match(/[\w-]+/g)?.map(wordsOf) ?? []) {
+    if (parts.length > 1) for (const term of parts.flatMap((part) => terms.get(stemOf(part)) ?? [])) term.joined = true;
+  }
 }
 
 function countNames(names: Map<string, Name>, line: string, where: keyof Mentions): void {
-  let previous = { key: "", end: -2 };
   for (const { 0: written, index } of line.matchAll(IDENTIFIER)) {
     const key = keyOfName(written);
     const end = index + written.length;
-    const owner = /^(?:\.|#|::|\(\)\.)$/.test(line.slice(Math.max(0, previous.end), index)) && previous.key;
-    previous = { key, end };
-    const marked = Boolean(owner) || /_|.\p{Lu}/u.test(written) || /^(?:[`(]|\.\w)/.test(line.slice(end, end + 2));
+    const isMember = /[\w)](?:\.|#|::)$/.test(line.slice(Math.max(0, index - 3), index));
+    const marked = isMember || /_|.\p{Lu}/u.test(written) || /^(?:[`(]|\.\w)/.test(line.slice(end, end + 2));
     if (!key || (!marked && isFiller(key)) || (!names.has(key) && names.size >= MOST_NAMES)) continue;
-    const name = names.get(key) ?? { written, title: 0, prose: 0, code: 0, marked, owners: new Set(), rarity: 0 };
+    const name = names.get(key) ?? { written, title: 0, prose: 0, code: 0, marked, rarity: 0 };
     name[where]++;
     name.marked ||= marked || (index > 1 && /^[^.] \p{Lu}/u.test(line.slice(index - 2, index + 1)));
-    if (owner) name.owners.add(owner);
     names.set(key, name);
   }
 }

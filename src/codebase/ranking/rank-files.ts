@@ -1,8 +1,8 @@
 import type { RankedFile } from "../../domain/working-set.js";
 import type { Codebase } from "../codebase.js";
 import { type Evidence, gatherEvidence } from "./evidence.js";
+import { judgementsOf } from "./features.js";
 import { sum } from "./signals/signal.js";
-import { SIGNALS } from "./signals/signals.js";
 import { WEIGHTS } from "./weights.js";
 
 /** What one signal adds to each candidate's log odds. */
@@ -24,9 +24,8 @@ export async function rankFiles(
 }
 
 export function verdictsOn(evidence: Evidence): Verdict[] {
-  return Object.entries(SIGNALS).map(([signal, judge]) => {
-    const { features, reason } = judge(evidence);
-    const weighted = Object.entries(features).map(([name, values]) => ({ values, by: WEIGHTS[`${signal}.${name}`] }));
+  return judgementsOf(evidence).map(({ features, reason }) => {
+    const weighted = Object.entries(features).map(([name, values]) => ({ values, by: WEIGHTS[name] }));
     const pointsOf = (index: number) => sum(weighted.map(({ values, by = 0 }) => by * (values[index] ?? 0)));
     return { reason, points: evidence.candidates.map((_, index) => pointsOf(index)) };
   });

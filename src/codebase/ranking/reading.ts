@@ -21,6 +21,9 @@ export interface Reading {
   /** By term. */
   readonly counts: Uint32Array;
   readonly phrases: ReadonlyMap<Phrase, number>;
+  /** Each term as it was met, and where. */
+  readonly seen: readonly number[];
+  readonly offsets: readonly number[];
 }
 
 const LONGEST_READ = 320 * 1024;
@@ -39,6 +42,7 @@ export function readFile(path: string, bytes: Buffer | undefined, reader: Reader
   const counts = new Uint32Array(reader.termCount);
   const phrases = new Map<Phrase, number>();
   const seen: number[] = [];
+  const offsets: number[] = [];
   const meet = (length: number): void => {
     const phrase = reader.phrases.ending(seen, length);
     if (phrase) phrases.set(phrase, (phrases.get(phrase) ?? 0) + 1);
@@ -58,10 +62,11 @@ export function readFile(path: string, bytes: Buffer | undefined, reader: Reader
     own.set(term, (own.get(term) ?? 0) + 1);
     counts[term] = (counts[term] ?? 0) + 1;
     seen.push(term);
+    offsets.push(offset);
     if (run >= 1) meet(2);
     if (run >= QUOTE_WORDS - 1) meet(QUOTE_WORDS);
   });
-  return { text, headings, passages, counts, phrases };
+  return { text, headings, passages, counts, phrases, seen, offsets };
 }
 
 /** Half a character at the cut would make the whole file look like another encoding. */

@@ -49,6 +49,7 @@ export async function findRelated(
   );
 
   const changes = leads.similar
+    .slice(0, 40)
     .filter(({ commit }) => shareIn(commit.message.slice(0, 400)) >= LEAST_SHARE)
     .map(({ commit }) => describeCommit(commit))
     .filter((item, index, all) => all.findIndex(({ title }) => title === item.title) === index);

@@ -1,5 +1,6 @@
 import type { ScoredPath } from "../../index/lexical-view.js";
-import { stressOf, type Term } from "../query.js";
+import type { Candidate } from "../evidence.js";
+import { stressOf } from "../query.js";
 import { relative, type Signal, saturated, sum } from "./signal.js";
 
 /** The ticket's words anywhere in the file. */
@@ -10,39 +11,30 @@ export const words: Signal = ({ query: { terms }, leads, candidates }) => {
     return relative(candidates.map(({ path }) => scores.get(path) ?? least));
   };
   const usualLength = sum(candidates.map(({ text }) => text.length)) / candidates.length || 1;
+  const matches = ({ counts, text }: Candidate, worth: readonly number[]): number[] =>
+    worth.map((each, term) => each * saturated(counts[term] ?? 0, text.length / usualLength));
+  const overall = terms.map((term) => stressOf(term) * term.rarity);
+  const inTitle = terms.map(({ title, rarity }) => Math.min(title, 1) * rarity);
   // A word that all the candidates hold cannot choose among them, however rare it is elsewhere.
-  const choosing = terms.map(({ rarity }, id) =>
-    rarity > 0 ? Math.log((candidates.length + 1) / (candidates.filter(({ counts }) => counts[id]).length + 0.5)) : 0,
-  );
-  const matches = (index: number, worth: (term: Term, id: number) => number): number[] => {
-    const { counts, text } = candidates[index] ?? { counts: [], text: "" };
-    return terms.map((term, id) => worth(term, id) * saturated(counts[id] ?? 0, text.length / usualLength));
-  };
-  const bm25 = (worth: (term: Term, id: number) => number) =>
-    relative(candidates.map((_, index) => sum(matches(index, worth))));
-  const often = (worth: (term: Term) => number) =>
-    relative(
-      candidates.map(({ counts, text }) =>
-        sum(terms.map((term, id) => worth(term) * Math.log1p(((counts[id] ?? 0) * 20_000) / (text.length + 10_000)))),
-      ),
-    );
-  const overall = (term: Term) => stressOf(term) * term.rarity;
-  const inTitle = ({ title, rarity }: Term) => Math.min(title, 1) * rarity;
+  const holders = (term: number) => candidates.filter(({ counts }) => counts[term]).length;
+  const choosing = overall.map((each, term) => each * Math.log((candidates.length + 1) / (holders(term) + 0.5)));
   return {
     features: {
       index: listed([...leads.byWords, ...leads.others].sort((first, second) => second.score - first.score)),
       indexTitle: listed(leads.byTitle),
       indexNames: listed(leads.byNames),
-      title: bm25(inTitle),
-      prose: bm25(({ title, prose, rarity }) => Math.log2(1 + title + prose) * rarity),
-      code: bm25(({ code, rarity }) => Math.log2(1 + code) * rarity),
-      choosing: bm25((term, id) => stressOf(term) * (choosing[id] ?? 0)),
-      often: often(overall),
-      oftenTitle: often(inTitle),
+      choosing: relative(candidates.map((candidate) => sum(matches(candidate, choosing)))),
+      covered: relative(candidates.map(({ counts }) => sum(inTitle.filter((_, term) => counts[term])))),
+      rarest: relative(
+        candidates.map(({ counts }) =>
+          Math.max(0, ...choosing.map((each, term) => each * saturated(counts[term] ?? 0, 1))),
+        ),
+      ),
     },
     reason(index) {
-      const best = matches(index, overall)
-        .map((value, id) => ({ value, word: [...(terms[id]?.forms ?? [])][0] }))
+      const candidate = candidates[index];
+      const best = (candidate ? matches(candidate, overall) : [])
+        .map((value, term) => ({ value, word: [...(terms[term]?.forms ?? [])][0] }))
         .filter(({ value }) => value > 0)
         .sort((first, second) => second.value - first.value)
         .slice(0, 4);
