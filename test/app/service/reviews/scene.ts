@@ -1,4 +1,4 @@
-import { expect, onTestFinished } from "vitest";
+import { expect, onTestFinished, vi } from "vitest";
 import { composeServices } from "../../../../src/app/compose.js";
 import { briefReview } from "../../../../src/app/review-briefing.js";
 import { reviewErrands } from "../../../../src/app/service/reviews/errands.js";
@@ -12,6 +12,9 @@ import { hostedGitlab } from "../../../support/hosted-forges.js";
 import { ended, SILENT, scriptedDrive } from "../../../support/scripted-workflow.js";
 
 export const MODEL = { strong: ["anthropic/claude-sonnet-5-6"] };
+
+/** Waits as long as a whole review may take on a busy machine. */
+export const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 300_000, interval: 500 });
 
 /** Forty numbered lines, of which those in `changed` have another text. */
 export const numbered = (changed: Record<number, string> = {}) =>
