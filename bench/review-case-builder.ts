@@ -1,5 +1,5 @@
 import { randomInt } from "node:crypto";
-import { mkdirSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { makeFolder, removeFolder } from "../test/support/folders.js";
 import { git, scratchClone, type Task } from "./tasks.js";
@@ -19,15 +19,21 @@ function shuffled<Item>(items: readonly Item[]): Item[] {
   return items.flatMap(() => rest.splice(randomInt(rest.length), 1));
 }
 
-/** Half of the tasks as they were fixed and half reversed, in random order. No task is used twice. */
+/**
+ * Each task as it was fixed and reversed. Each half of the cases has every task once, in random order and with as
+ * many fixes as reversals, so it goes to a reviewer who never sees the other half.
+ */
 export function buildCases(tasks: readonly Task[], repositories: string, folder: string): Case[] {
   const scratch = makeFolder();
-  const directions = shuffled(tasks.map((_, index) => index % 2 === 1));
+  const dealt = shuffled(tasks).map((task, index) => ({ task, reversed: index % 2 === 1 }));
+  const halves = [dealt, dealt.map(({ task, reversed }) => ({ task, reversed: !reversed }))];
   try {
-    return shuffled(tasks).map((task, index) => {
+    return halves.flatMap(shuffled).map(({ task, reversed }, index) => {
       const name = `case-${String(index + 1).padStart(2, "0")}`;
-      const reversed = directions[index] === true;
-      const places = writeCase(scratchClone(repositories, task, scratch), task, reversed, join(folder, name));
+      // Both directions share a repository, and so its installed packages.
+      const shared = join(folder, "repositories", String(tasks.indexOf(task)));
+      const places = writeCase(scratchClone(repositories, task, scratch), task, reversed, shared, name);
+      symlinkSync(shared, join(folder, name));
       return { name, id: task.id, title: task.text.split("\n")[0]?.trim() ?? "", reversed, places };
     });
   } finally {
@@ -51,8 +57,8 @@ function treesOf(clone: string, { base_commit: base, fix_commit: fix, files, tes
   return [buggy, treeWith(files.map((path) => git(clone, ["ls-tree", fix, "--", path]) || absent(path)))];
 }
 
-/** A repository of two commits, `main` and `change`, whose words, authors and dates are the same in every case. */
-function writeCase(clone: string, task: Task, reversed: boolean, folder: string): Case["places"] {
+/** The branches `NAME-base` and `NAME`, whose words, authors and dates are the same in every case. */
+function writeCase(clone: string, task: Task, reversed: boolean, folder: string, name: string): Case["places"] {
   const trees = treesOf(clone, task);
   const [from, to] = reversed ? trees.toReversed() : trees;
   const commit = (header: string, message: string) => {
@@ -60,15 +66,23 @@ function writeCase(clone: string, task: Task, reversed: boolean, folder: string)
     const text = `${header}\nauthor ${person}\ncommitter ${person}\n\n${message}\n`;
     return git(clone, ["hash-object", "-t", "commit", "-w", "--stdin"], text);
   };
-  const main = commit(`tree ${from}`, "Start");
+  const root = commit(`tree ${git(clone, ["mktree"], "")}`, "Start");
+  const main = commit(`tree ${from}\nparent ${root}`, "Add the code");
   const change = commit(`tree ${to}\nparent ${main}`, "Update the code");
 
   mkdirSync(folder, { recursive: true });
-  git(folder, ["init", "--quiet", "--bare", "--initial-branch", "main"]);
+  git(folder, ["init", "--quiet", "--bare", "--initial-branch", `${name}-base`]);
   // Some projects take their version from a tag, and will not install or test without one.
   const tag = git(clone, ["describe", "--tags", "--abbrev=0", "--always", task.base_commit]);
-  const version = /^[0-9a-f]{40}$/.test(tag) ? [] : [`${main}:refs/tags/${tag}`];
-  git(clone, ["push", "--quiet", folder, `${main}:refs/heads/main`, `${change}:refs/heads/change`, ...version]);
+  const version = /^[0-9a-f]{40}$/.test(tag) ? [] : [`${root}:refs/tags/${tag}`];
+  git(clone, [
+    "push",
+    "--quiet",
+    folder,
+    `${main}:refs/heads/${name}-base`,
+    `${change}:refs/heads/${name}`,
+    ...version,
+  ]);
 
   return task.files.flatMap((path) =>
     [...git(folder, ["diff", "-U0", main, change, "--", path]).matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))?/gm)].map(

@@ -1,5 +1,5 @@
 import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { entriesOf } from "../src/domain/journal.js";
@@ -10,7 +10,7 @@ import { buildCases, type Case } from "./review-case-builder.js";
 import { readTasks } from "./tasks.js";
 
 const CLI = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
-const CASES = 16;
+const TASKS = 8;
 const NEAR_LINES = 10;
 const FAULTS: readonly Finding["category"][] = ["correctness", "security", "concurrency", "api_misuse", "proof"];
 const USAGE = `Usage: npm run bench -- review-cases build FOLDER TASKS.jsonl FOLDER_OF_REPOSITORIES [ID...]
@@ -24,7 +24,7 @@ const reviewFile = (folder: string, name: string) => join(folder, "reviews", `${
 function build(folder: string, [tasks, repositories, ...ids]: readonly string[]): Figure[] {
   if (!tasks || !repositories) throw new Error(USAGE);
   if (existsSync(folder)) throw new Error(`${folder} exists. Name a new folder.`);
-  const cases = buildCases(readTasks(tasks, ids).slice(0, ids.length || CASES), resolve(repositories), folder);
+  const cases = buildCases(readTasks(tasks, ids).slice(0, ids.length || TASKS), resolve(repositories), folder);
   writeFileSync(keyFile(folder), JSON.stringify(cases, null, 2));
   console.log(`The cases are in ${folder}. The key is ${keyFile(folder)}: do not read it before scoring.`);
   return [{ name: "cases", value: cases.length, unit: "changes" }];
@@ -50,11 +50,11 @@ function run(folder: string, words: readonly string[]): Figure[] {
       "review",
       "--json",
       "--repo",
-      join(folder, name),
+      realpathSync(join(folder, name)),
       "--base",
-      "main",
+      `${name}-base`,
       "--head",
-      "change",
+      name,
       ...flags,
     ];
     const { stdout, status } = spawnSync(process.execPath, args, {
