@@ -71,7 +71,8 @@ function writeCase(clone: string, task: Task, reversed: boolean, folder: string,
   const change = commit(`tree ${to}\nparent ${main}`, "Update the code");
 
   mkdirSync(folder, { recursive: true });
-  git(folder, ["init", "--quiet", "--bare", "--initial-branch", `${name}-base`]);
+  git(folder, ["init", "--quiet", "--bare"]);
+  git(folder, ["symbolic-ref", "HEAD", `refs/heads/${name}-base`]);
   // Some projects take their version from a tag, and will not install or test without one.
   const tag = git(clone, ["describe", "--tags", "--abbrev=0", "--always", task.base_commit]);
   const version = /^[0-9a-f]{40}$/.test(tag) ? [] : [`${root}:refs/tags/${tag}`];
