@@ -26,3 +26,9 @@ const CAUSES = new Map(
 );
 
 export const causeName = (cause: string): string => CAUSES.get(cause) ?? sentence(cause);
+
+/** A request for approval, where a heading or a badge already says that it is one. */
+export function withoutPreamble(reason: string): string {
+  const risks = reason.replace(/^This needs approval:\n/, "");
+  return risks.includes("\n- ") ? risks : risks.replace(/^- /, "");
+}

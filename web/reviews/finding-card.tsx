@@ -80,7 +80,7 @@ export function FindingCard({ finding, posted, open, children }: Props) {
         </blockquote>
       )}
       <details open={open}>
-        <summary>Why it matters, and how to check</summary>
+        <summary>Evidence</summary>
         <Grounds finding={finding} />
       </details>
     </article>
@@ -90,8 +90,16 @@ export function FindingCard({ finding, posted, open, children }: Props) {
 function Grounds({ finding: { impact, howToCheck, snippet, expectation, test, suggestion } }: Pick<Props, "finding">) {
   return (
     <div class="stack">
-      <Prose text={impact} />
-      <Prose text={howToCheck} />
+      <div class="halves">
+        <div>
+          <h3>Why it matters</h3>
+          <Prose text={impact} />
+        </div>
+        <div>
+          <h3>How to check</h3>
+          <Prose text={howToCheck} />
+        </div>
+      </div>
       {snippet && <Code label="The code" text={snippet} />}
       {expectation && (
         <Code

@@ -66,14 +66,13 @@ function Files({ files, diff, proof }: Change & { readonly proof?: Proof }) {
     );
   }
   if (!patches) return <Code label="Diff" text={diff} />;
-  const tested = proof?.hunks.filter(({ support }) => support === "tested").length;
+  const hunks = proof?.hunks.filter(({ support }) => support !== "comment_or_layout") ?? [];
+  const tested = hunks.filter(({ support }) => support === "tested").length;
   return (
     <>
       <p class="muted">
         {counted(files.length, "file")} changed.{" "}
-        {proof &&
-          proof.hunks.length > 0 &&
-          `A test supports ${tested} of ${counted(proof.hunks.length, "source hunk")}: the harness reverted each to see.`}
+        {hunks.length > 0 && `Tests support ${tested} of ${counted(hunks.length, "hunk")} of source code.`}
       </p>
       {files.map((file, index) => (
         <File

@@ -13,7 +13,10 @@ export function PlanTab({ story: { run, ticket, plan, files } }: { readonly stor
         <Card title="Ticket">
           <div class="stack">
             <Prose text={ticket.body || run.title} />
-            <Bullets title="Acceptance criteria" items={ticket.acceptanceCriteria} />
+            <Bullets
+              title="Acceptance criteria"
+              items={ticket.acceptanceCriteria.filter((each) => !ticket.body.includes(each))}
+            />
           </div>
         </Card>
         <Card title="Plan" aside={plan?.proposed && <Badge mark={["warn", "lock", "Awaits approval"]} />}>

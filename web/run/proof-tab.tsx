@@ -12,6 +12,8 @@ const OUTCOMES: Readonly<Record<ProofCheck["outcome"], Mark>> = {
   failed: ["bad", "cross", "Failed"],
   not_run: ["plain", "minus", "Not run"],
 };
+/** That check informs the reader, and decides no verdict. */
+const NOT_ALL: Mark = ["warn", "alert", "Not all"];
 
 const some = (tests: readonly string[]): readonly string[] =>
   tests.length > MOST_TESTS ? [...tests.slice(0, MOST_TESTS), `and ${tests.length - MOST_TESTS} more`] : tests;
@@ -46,7 +48,7 @@ export function ProofTab({ proof, risks }: Pick<RunStory, "proof" | "risks">) {
             <li key={name}>
               <div class="row-head">
                 <strong>{CHECK_TITLES[name]}</strong>
-                <Badge mark={OUTCOMES[outcome]} />
+                <Badge mark={name === "each_hunk_needed" && outcome === "failed" ? NOT_ALL : OUTCOMES[outcome]} />
               </div>
               <Prose text={summary} />
             </li>

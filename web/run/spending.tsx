@@ -80,7 +80,7 @@ function sharesOf(steps: readonly Step[]): { label: string; usd: number; ms: num
   let nextTool = "Other requests";
   for (const { kind, title, stage, costUsd, durationMs } of steps.toReversed()) {
     if (kind === "tool") nextTool = title;
-    const label = kind === "tool" || kind === "model" ? nextTool : STAGES[stage];
+    const label = kind === "tool" || kind === "model" ? nextTool : `The harness, ${STAGES[stage].toLowerCase()}`;
     const { usd = 0, ms = 0, calls = 0 } = shares.get(label) ?? {};
     shares.set(label, { label, usd: usd + costUsd, ms: ms + durationMs, calls: calls + Number(kind === "tool") });
   }

@@ -1,5 +1,5 @@
 import type { RunStory } from "../../src/domain/run-story.js";
-import { causeName } from "../core/causes.js";
+import { causeName, withoutPreamble } from "../core/causes.js";
 import { Icon } from "../ui/icon.js";
 import { markOf } from "../ui/marks.js";
 import { Bullets, Prose } from "../ui/parts.js";
@@ -15,10 +15,7 @@ function wordsFor({ run, approval, plan, handBack, steps, review }: RunStory, an
   const label = markOf(run)[2];
   if (run.interrupted) return [label, "Its process ended before the work did. It can go on from where it stood."];
   if (approval)
-    return [
-      plan?.proposed ? "The plan needs approval" : "This needs approval",
-      approval.reason.replace(/^This needs approval:\n/, ""),
-    ];
+    return [plan?.proposed ? "The plan needs approval" : "This needs approval", withoutPreamble(approval.reason)];
   if (handBack)
     return [
       `${label}: ${causeName(handBack.cause).replace(/^[A-Z](?=[a-z])/, (first) => first.toLowerCase())}`,
@@ -64,14 +61,14 @@ export function Standing({ story, announcement, onSteered }: Props) {
             {approvers.length > 0 && <li>Approved by {approvers.join(", ")}</li>}
           </ul>
         )}
-        {maySteer && (
-          <Steering
-            key={`${run.phase} ${run.interrupted} ${story.approval?.subject} ${run.finalStatus && run.updatedAt}`}
-            story={story}
-            onSteered={onSteered}
-          />
-        )}
       </div>
+      {maySteer && (
+        <Steering
+          key={`${run.phase} ${run.interrupted} ${story.approval?.subject} ${run.finalStatus && run.updatedAt}`}
+          story={story}
+          onSteered={onSteered}
+        />
+      )}
     </section>
   );
 }

@@ -1,11 +1,12 @@
 import type { ComponentChildren } from "preact";
 import type { RunSummary } from "../../src/domain/run-story.js";
 import { withQuery } from "../core/api.js";
+import { withoutPreamble } from "../core/causes.js";
 import { counted, dollars, duration, repoName } from "../core/format.js";
 import { useQuery } from "../core/router.js";
 import { useApi } from "../core/use-api.js";
 import { markOf, VERDICTS } from "../ui/marks.js";
-import { Badge, Card, When } from "../ui/parts.js";
+import { Badge, Card, Prose, When } from "../ui/parts.js";
 import { Loaded } from "../ui/states.js";
 
 const REFRESH_MS = 500;
@@ -82,7 +83,11 @@ const RunTable = ({ runs, withReasons }: { runs: readonly RunSummary[]; withReas
                   `Review${run.findings === null ? "" : `, ${counted(run.findings, "finding")}`} · `}
                 {repoName(run.repo)} · {run.requestedBy.replace(/ <.*>$/, "")} · <code>{run.runId}</code>
               </span>
-              {withReasons && <span class="row-reason">{run.reason}</span>}
+              {withReasons && (
+                <div class="row-reason">
+                  <Prose text={withoutPreamble(run.reason ?? "")} />
+                </div>
+              )}
             </th>
             <td>
               <Badge mark={markOf(run)} />

@@ -1,7 +1,7 @@
 import type { Plan } from "../../domain/agent-events.js";
 import { entriesOf, type JournalEntry, lastEntry } from "../../domain/journal.js";
 import type { ChosenFile } from "../../domain/run-story.js";
-import { oneLine, plural } from "../../domain/text.js";
+import { oneLine } from "../../domain/text.js";
 
 /** Every file that the agent was offered, read, planned or changed, and what led to it. Changed ones come first. */
 export function chosenFiles(entries: readonly JournalEntry[], plan: Plan | undefined): ChosenFile[] {
@@ -22,7 +22,7 @@ export function chosenFiles(entries: readonly JournalEntry[], plan: Plan | undef
     const reasons = [
       ...(rank >= 0 ? [`Ranked ${rank + 1} of ${offered.length} for the ticket: ${offered[rank]?.why}`] : []),
       ...(search ? [`Found by ${search.name}: ${oneLine(search.activity.target, 80)}`] : []),
-      ...(times ? [`Read ${plural(times, "time")} by the agent`] : []),
+      ...(times ? [`Read by the agent${times > 1 ? `, ${times} times` : ""}`] : []),
       ...(planned.has(path) ? ["Named in the plan"] : []),
     ];
     return { path, reasons, planned: planned.has(path), changed: changed.has(path) };

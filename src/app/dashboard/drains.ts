@@ -6,7 +6,8 @@ const REPEATS = 3;
 const LARGE_OUTPUT = 20_000;
 /** Below this, providers cache little or nothing. */
 const CACHEABLE_TOKENS = 5000;
-const GROWTH = { factor: 4, tokens: 50_000 };
+const GROWTH = { factor: 4, tokens: 20_000 };
+const MANY_CALLS = { failed: 5, beforeAPlan: 25 };
 
 const dollars = (steps: readonly Step[]): string =>
   `$${steps.reduce((sum, { costUsd }) => sum + costUsd, 0).toFixed(2)}`;
@@ -17,14 +18,18 @@ const nameOf = ({ name, activity }: EntryOf<"tool_finished">): string => `${name
 export function drainsOf(entries: readonly JournalEntry[], steps: readonly Step[]): Drain[] {
   const tools = entriesOf(entries, "tool_finished");
   const requests = steps.filter(({ usage }) => usage);
+  // A review makes no plan, and opens a conversation for each candidate.
+  const isReview = entriesOf(entries, "conversation_opened").length > 0;
   return [
     failedProofs(entries, steps),
     repeated(tools, "errorKey", (call, times) => `The same error came back ${times} times, first from ${call}.`),
     repeated(tools, "repeatKey", (call, times) => `${call} was called ${times} times with the same answer.`),
+    failedCalls(tools),
+    isReview ? undefined : lateStart(tools),
     cacheMisses(requests),
     growth(requests),
     largestOutput(tools, requests),
-    compactions(entries, steps),
+    isReview ? undefined : compactions(entries, steps),
     modelFailures(steps),
   ].filter((drain) => drain !== undefined);
 }
@@ -56,6 +61,24 @@ function repeated(
   return most && most.times >= REPEATS ? { seq: most.first.seq, text: say(nameOf(most.first), most.times) } : undefined;
 }
 
+function failedCalls(tools: readonly EntryOf<"tool_finished">[]): Drain | undefined {
+  const failed = tools.filter(({ activity }) => activity.result === "failed");
+  const [first] = failed;
+  if (!first || failed.length < Math.max(MANY_CALLS.failed, tools.length / 4)) return undefined;
+  return { seq: first.seq, text: `${failed.length} of its ${tools.length} tool calls failed.` };
+}
+
+function lateStart(tools: readonly EntryOf<"tool_finished">[]): Drain | undefined {
+  const planned = tools.findIndex(({ name }) => name === "plan");
+  const before = planned < 0 ? tools : tools.slice(0, planned);
+  const last = before.at(-1);
+  if (!last || before.length < MANY_CALLS.beforeAPlan) return undefined;
+  return {
+    seq: last.seq,
+    text: `It made ${before.length} tool calls ${planned < 0 ? "and no plan" : "before it had a plan"}.`,
+  };
+}
+
 function cacheMisses(requests: readonly Step[]): Drain | undefined {
   const missed = requests
     .slice(1)
@@ -85,11 +108,10 @@ function largestOutput(tools: readonly EntryOf<"tool_finished">[], requests: rea
   };
 }
 
-/** A review opens a conversation for each candidate, which is no compaction. */
 function compactions(entries: readonly JournalEntry[], steps: readonly Step[]): Drain | undefined {
   const [, ...later] = entriesOf(entries, "segment_started");
   const next = steps.find(({ seq }) => seq > (later[0]?.seq ?? Number.POSITIVE_INFINITY));
-  if (!next || entriesOf(entries, "conversation_opened").length > 0) return undefined;
+  if (!next) return undefined;
   return {
     seq: next.seq,
     text: `The conversation filled the model's window ${plural(later.length, "time")}, and was compacted.`,

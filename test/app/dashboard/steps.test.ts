@@ -49,6 +49,16 @@ test("what burned a budget is named, with its first step", () => {
   ]);
 });
 
+test("so is a run that looks around and never plans", () => {
+  const calls = Array.from({ length: 30 }, (_, index) =>
+    ran(`try ${index}`, "", index < 10 ? `error ${index}` : undefined),
+  );
+  expect(drains(journal(calls))).toEqual([
+    { seq: 1, text: "10 of its 30 tool calls failed." },
+    { seq: 30, text: "It made 30 tool calls and no plan." },
+  ]);
+});
+
 test("an ordinary run is accused of nothing", () => {
   expect(drains(journal(asked(1, 6000), ran("ls", "a"), asked(1, 7000, 6000), proved("proven")))).toEqual([]);
 });
