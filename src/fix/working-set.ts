@@ -1,3 +1,4 @@
+import { once } from "node:events";
 import { explain } from "../domain/errors.js";
 import { lastEntry } from "../domain/journal.js";
 import type { Ticket } from "../domain/ticket.js";
@@ -11,10 +12,12 @@ export async function chooseWorkingSet(context: FixContext, signal: AbortSignal)
   const { held, parts } = context;
   if (hasConversation(held.entries) || lastEntry(held.entries, "working_set_chosen")) return;
   const warnings: string[] = [];
-  const workingSet = await rankTicket().catch((error: unknown) => {
+  const done = new AbortController();
+  const workingSet = await Promise.race([rankTicket(), aborted(signal, done.signal)]).catch((error: unknown) => {
     signal.throwIfAborted();
     warnings.push(`The index could not be used, so the agent starts without a working set. ${explain(error)}`);
   });
+  done.abort();
   await held.append([
     ...warnings.map((text) => ({ type: "warning_raised", text }) as const),
     ...(workingSet ? [{ type: "working_set_chosen", workingSet } as const] : []),
@@ -32,6 +35,12 @@ export async function chooseWorkingSet(context: FixContext, signal: AbortSignal)
       onWarning: (text) => warnings.push(text),
     });
   }
+}
+
+/** A first build of the index takes a while, which a cancellation must not wait for. */
+async function aborted(signal: AbortSignal, until: AbortSignal): Promise<undefined> {
+  if (!signal.aborted) await once(signal, "abort", { signal: until });
+  throw signal.reason;
 }
 
 function textOf({ title, body, location, failingTest, acceptanceCriteria }: Ticket): string {

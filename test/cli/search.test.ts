@@ -55,7 +55,7 @@ async function find(text: string, { rev, using = services }: { rev?: string; usi
 
 describe("ranking", () => {
   it.each([
-    ["Basket.total ignores discounts", "shop/cart.py", "defines Basket"],
+    ["Basket.total ignores discounts", "shop/cart.py", "defines total, Basket"],
     ["Crash\nValueError: there is no known rate for the region XX", "shop/tax.py", "there is no known rate"],
     ['Crash\n  File "/srv/shop/web/views.py", line 2\n  File "/srv/shop/mail.py", line 3', "shop/mail.py", "innermost"],
     ["Slow\nSee shop.web.views", "shop/web/views.py", "its module is named"],

@@ -59,7 +59,11 @@ export const stressOf = ({ title, prose, code }: Mentions): number =>
 /** Reads a ticket, or a few words. The first line is the title. */
 export function readQuery(text: string, files: Pick<LexicalView, "fileCount" | "frequency">): Query {
   const whole = clipMiddle(text.trim(), LONGEST_TEXT).replace(/\r\n?/g, "\n");
-  const [first = "", ...rest] = whole.replace(/(?<=\n.*)<!--[\s\S]{0,2000}?-->/g, "").split("\n");
+  const [first = ""] = whole.split("\n", 1);
+  const rest = whole
+    .slice(first.length + 1)
+    .replace(/<!--[\s\S]{0,2000}?-->/g, "")
+    .split("\n");
   const title = head(first, LONGEST_TITLE);
   const lines = [
     title,
