@@ -11,7 +11,7 @@ export function startBrowser(...args: string[]): Promise<Browser> {
 /** A page in a profile of its own, with every error of its console and every address that it has asked for. */
 export async function openPage(browser: Browser, options: BrowserContextOptions = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, reducedMotion: "reduce", ...options });
-  page.setDefaultTimeout(180_000);
+  page.setDefaultTimeout(120_000);
   const errors: string[] = [];
   const requests: string[] = [];
   page.on("console", (message) => message.type() === "error" && errors.push(message.text()));

@@ -46,7 +46,8 @@ function Form({ repos }: { readonly repos: readonly string[] }) {
         draft: form.has("draft") || undefined,
         again: form.has("again"),
       });
-      navigate(`/runs/${started.run.runId}${started.created ? "" : "?known=1"}`);
+      // Someone who has gone on to another page meanwhile stays there.
+      if (location.pathname === "/new") navigate(`/runs/${started.run.runId}${started.created ? "" : "?known=1"}`);
     });
   }
 
