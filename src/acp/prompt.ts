@@ -42,7 +42,8 @@ export function readPrompt(blocks: readonly ContentBlock[], repo: string): Promp
     throw new PullwrightError("usage", `The prompt is larger than ${MAX_TICKET_BYTES / 1024} KB.`, "Shorten it.");
   }
   const hasWords = blocks.some((block) => block.type === "text" && block.text.trim() !== "");
-  const command = COMMANDS.find(({ name }) => written.trimStart().split(/\s/, 1)[0] === `/${name}`)?.name;
+  const [firstWord] = blocks[0]?.type === "text" ? blocks[0].text.trimStart().split(/\s/, 1) : [];
+  const command = COMMANDS.find(({ name }) => firstWord === `/${name}`)?.name;
   const withText = attached.filter(({ text }) => text.trim() !== "");
   const share = Math.floor(ATTACHED_CHARACTERS / withText.length);
   return {

@@ -5,12 +5,12 @@ import { dispatcherFor } from "./compose-dispatcher.js";
 import type { Services } from "./services.js";
 
 export function composeToolServer(
-  { host: { variables }, home }: Pick<Services, "host" | "home">,
+  { host: { variables }, home, redactor }: Pick<Services, "host" | "home" | "redactor">,
   name: string,
   settings: ToolServerSettings,
 ): ToolServer {
   // The server's own timeoutSeconds bounds each call.
   const patient = { headersTimeout: 0, bodyTimeout: 0 };
   const dispatcher = settings.url ? dispatcherFor(new URL(settings.url), variables, patient) : undefined;
-  return createMcpClient({ name, settings, variables, folder: home, dispatcher });
+  return createMcpClient({ name, settings, variables, folder: home, dispatcher, redact: redactor.text });
 }

@@ -57,7 +57,7 @@ export async function composeServices({ variables, configFile }: Surroundings): 
     modelsFor: async (settings) => redactedModels(await composeModels(settings, host), redactor),
     embedderFor: composeEmbedders({ home, variables, cache: store.cache, redactor }),
     toolServer: async (name, settings) =>
-      (await import("./compose-tool-servers.js")).composeToolServer({ host, home }, name, settings),
+      (await import("./compose-tool-servers.js")).composeToolServer({ host, home, redactor }, name, settings),
     diagnoseModels: async ({ models }) =>
       (await import("../models/diagnose.js")).diagnoseModels({ settings: models, variables }),
     sandboxedFor(settings, base) {

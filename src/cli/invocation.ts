@@ -21,8 +21,13 @@ const STOP_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** Everything survives a kill, so a step that is slow to stop need not be waited for. */
 const GRACE_MS = 3000;
 
+interface Ending {
+  readonly graceMs?: number;
+  readonly exitCode?: number;
+}
+
 /** Aborted by the first signal to stop. A second one, or the end of the grace, ends the process. */
-export function stopSignal(ending: { readonly graceMs?: number; readonly exitCode?: number } = {}): AbortSignal {
+export function stopSignal(ending: Ending = {}): AbortSignal {
   const stop = new AbortController();
   const interrupt = (name: (typeof STOP_SIGNALS)[number]): void => {
     const { graceMs = GRACE_MS, exitCode = 128 + constants.signals[name] } = ending;
@@ -37,8 +42,9 @@ export function stopSignal(ending: { readonly graceMs?: number; readonly exitCod
 export async function invoke(
   options: GlobalOptions,
   command: (invocation: Invocation) => Promise<void>,
+  ending?: Ending,
 ): Promise<void> {
-  const signal = stopSignal();
+  const signal = stopSignal(ending);
   const services = await composeServices({ variables: process.env, configFile: options.config });
   try {
     await command({ services, signal, user: currentUser() });

@@ -6,7 +6,8 @@ import { oneLine, tail } from "../domain/text.js";
 import type { ToolServer } from "../ports/tool-server.js";
 import { type ServerSpec, transportFor } from "./transport.js";
 
-const LAST_WORDS = 400;
+/** Of a command's standard error, in characters. */
+const LAST_WORDS = { kept: 64_000, shown: 400 } as const;
 
 interface Patience {
   readonly signal: AbortSignal;
@@ -24,7 +25,7 @@ export function createMcpClient(spec: ServerSpec): ToolServer {
     if (open?.client.transport) return open.client;
     lastWords = "";
     const transport = transportFor(spec, (text) => {
-      lastWords = tail(lastWords + text, LAST_WORDS);
+      lastWords = tail(lastWords + text, LAST_WORDS.kept);
     });
     // Some older servers leave the probe for the newer protocol unanswered, and must have time left after it.
     const versionNegotiation = { mode: "auto", probe: { timeoutMs: timeout / 2 } } as const;
@@ -51,7 +52,8 @@ export function createMcpClient(spec: ServerSpec): ToolServer {
       caller.throwIfAborted();
       if (error instanceof PullwrightError) throw error;
       const cure = `See that it runs, and that mcpServers.${name} is right.`;
-      throw new PullwrightError("remote", oneLine(`The MCP server ${name} failed: ${cause} ${lastWords}`, 1000), cure);
+      const words = `${spec.redact(cause)} ${tail(spec.redact(lastWords), LAST_WORDS.shown)}`;
+      throw new PullwrightError("remote", `The MCP server ${name} failed: ${oneLine(words, 1000)}`, cure);
     }
   }
 

@@ -15,6 +15,8 @@ export interface ServerSpec {
   readonly folder: string;
   /** The way to `url`. */
   readonly dispatcher?: Dispatcher;
+  /** For a failure's text before it is cut, since half a secret is no longer recognised. */
+  redact(text: string): string;
 }
 
 /** A command gets PATH, HOME and a few like them from the SDK, and of the secrets only those that are named. */

@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { fileURLToPath } from "node:url";
 
 /** Whoever has just built everything sets TEST_BUNDLE, to run what ships. Otherwise compiling is enough. */
-const main = () =>
+export const mainFile = () =>
   fileURLToPath(new URL(`../../dist/${process.env.TEST_BUNDLE ? "bundle" : "cli"}/main.js`, import.meta.url));
 
 export interface Launch {
@@ -15,7 +15,7 @@ export interface Launch {
 
 /** Starts the built command line. `npm run build` must have run. */
 export function launch(args: string[], { home, variables, cwd = home, input = "", nodeOptions = [] }: Launch) {
-  const child = spawn(process.execPath, [...nodeOptions, main(), ...args], {
+  const child = spawn(process.execPath, [...nodeOptions, mainFile(), ...args], {
     cwd,
     env: { ...process.env, PULLWRIGHT_HOME: home, ...variables },
   });
