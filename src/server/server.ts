@@ -2,6 +2,7 @@ import { setMaxListeners } from "node:events";
 import type { RequestListener } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { startLocalService } from "../app/dashboard/local-service.js";
+import { overviewOf } from "../app/dashboard/overview.js";
 import { openRecentRuns } from "../app/dashboard/recent-runs.js";
 import { startService } from "../app/service/service.js";
 import type { Services } from "../app/services.js";
@@ -39,6 +40,8 @@ export async function startServer(services: Services, order: ServerOrder): Promi
   const identify: ServerParts["identify"] = async (headers) =>
     (headers.authorization ? undefined : await signIn?.callerFor(headers)) ?? access(headers);
   const recent = await openRecentRuns(services.store.facts);
+  // Over many runs, the first pass takes several times as long as the next. No reader should wait for it.
+  await overviewOf(services, recent, { days: 30, offsetMinutes: 0 });
   const server = await listen(settings);
   const notYet: RequestListener = (_, response) => void response.writeHead(503, { "retry-after": "1" }).end();
   server.on("request", notYet);

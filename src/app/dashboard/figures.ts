@@ -1,118 +1,113 @@
-import { type FigureName, type Reading, type Tally, TICKET_FATES, type TicketFate } from "../../domain/overview.js";
-import type { RunFacts } from "../../domain/run-facts.js";
+import type { FigureName, Reading, Tally } from "../../domain/overview.js";
+import { percentile } from "./percentile.js";
+import type { Work } from "./work.js";
 
 const MINUTE_MS = 60_000;
 const HOUR_MS = 60 * MINUTE_MS;
 
-/** Some tickets, each as the facts of all its runs together, and some reviews with their comments. */
-export interface Sample {
-  readonly tickets: RunFacts[];
-  readonly reviews: RunFacts[];
-  readonly comments: { useful: number; judged: number };
-}
-
-export const emptySample = (): Sample => ({ tickets: [], reviews: [], comments: { useful: 0, judged: 0 } });
-
-/** A ticket stands as its latest run does, and has cost what they all did. */
-export function joinRuns(one: RunFacts, other: RunFacts): RunFacts {
-  const [earlier, later] = one.createdAt <= other.createdAt ? [one, other] : [other, one];
-  const keepsMerge = earlier.outcome?.state === "merged" && later.outcome?.state !== "merged";
-  return {
-    ...(keepsMerge ? earlier : later),
-    createdAt: earlier.createdAt,
-    costUsd: earlier.costUsd + later.costUsd,
-    activeMs: earlier.activeMs + later.activeMs,
-    inputTokens: earlier.inputTokens + later.inputTokens,
-    cachedTokens: earlier.cachedTokens + later.cachedTokens,
-    retries: earlier.retries + later.retries + 1,
-    revisions: earlier.revisions + later.revisions,
-    sandboxFailed: earlier.sandboxFailed || later.sandboxFailed,
-    handedBack: later.handedBack ?? earlier.handedBack,
+/** What the work of one repository in one interval adds up to. Any figure for several follows from their sums. */
+export class Sums {
+  readonly fates = { merged: 0, ready: 0, handedBack: 0, stopped: 0, underWay: 0 };
+  readonly tickets = { count: 0, usd: 0, input: 0, cached: 0, asked: 0 };
+  readonly finished = { count: 0, usd: 0, proven: 0, retries: 0, handedBack: 0, sandboxFailed: 0 };
+  readonly decided = { count: 0, usd: 0, ended: 0, revisions: 0, merged: 0, clean: 0, reverted: 0 };
+  readonly reviews = { count: 0, usd: 0, made: 0, madeUsd: 0, useful: 0, rated: 0 };
+  readonly times: Record<"ticket" | "inReview" | "toMerge" | "review", number[]> = {
+    ticket: [],
+    inReview: [],
+    toMerge: [],
+    review: [],
   };
-}
 
-export const handBackCause = (ticket: RunFacts): string | undefined => ticket.handedBack ?? ticket.blockedBy;
+  addReview({ costUsd, wasReviewed, activeMs }: Work): void {
+    this.reviews.count++;
+    this.reviews.usd += costUsd;
+    if (!wasReviewed) return;
+    this.reviews.made++;
+    this.reviews.madeUsd += costUsd;
+    this.times.review.push(activeMs);
+  }
 
-function fateOf({ status, finalStatus, outcome }: RunFacts): TicketFate {
-  if (outcome?.state === "merged") return "merged";
-  if (finalStatus === undefined || status === "waiting") return "underWay";
-  if (finalStatus === "abandoned") return "stopped";
-  return finalStatus === "ready_for_review" ? "ready" : "handedBack";
-}
-
-/** docs/dashboard.md defines each figure. One pass, since a period may hold a hundred thousand tickets. */
-export function tally({ tickets, reviews, comments }: Sample): Tally {
-  const fates = Object.fromEntries(TICKET_FATES.map((fate) => [fate, 0])) as Record<TicketFate, number>;
-  const all = { usd: 0, input: 0, cached: 0, asked: 0 };
-  const finished = { count: 0, usd: 0, proven: 0, retries: 0, handedBack: 0, sandboxFailed: 0 };
-  const decided = { count: 0, usd: 0, clean: 0, reverted: 0, revisions: 0 };
-  const minutes: number[] = [];
-  const inReview: number[] = [];
-  const toMerge: number[] = [];
-
-  for (const ticket of tickets) {
-    const fate = fateOf(ticket);
-    fates[fate]++;
-    all.usd += ticket.costUsd;
-    all.input += ticket.inputTokens;
-    all.cached += ticket.cachedTokens;
-    if (ticket.inputTokens > 0) all.asked++;
-    if (fate === "underWay") continue;
+  addTicket(ticket: Work): void {
+    const { tickets, finished, decided, times } = this;
+    this.fates[ticket.fate]++;
+    tickets.count++;
+    tickets.usd += ticket.costUsd;
+    tickets.input += ticket.inputTokens;
+    tickets.cached += ticket.cachedTokens;
+    if (ticket.inputTokens > 0) tickets.asked++;
+    if (ticket.fate === "underWay") return;
 
     finished.count++;
     finished.usd += ticket.costUsd;
     finished.retries += ticket.retries;
-    if (ticket.published && ticket.verdict === "proven") finished.proven++;
-    if (handBackCause(ticket) !== undefined) finished.handedBack++;
+    if (ticket.isProven) finished.proven++;
+    if (ticket.handBackCause !== undefined) finished.handedBack++;
     if (ticket.sandboxFailed) finished.sandboxFailed++;
-    minutes.push(ticket.activeMs / MINUTE_MS);
-    // Nobody has decided on an open pull request, and a local branch's fate is never known.
-    if (!ticket.followed || ticket.status !== "ended") continue;
+    times.ticket.push(ticket.activeMs);
+    if (!ticket.isDecided) return;
 
     decided.count++;
     decided.usd += ticket.costUsd;
-    const { outcome } = ticket;
-    if (!outcome) continue;
+    if (ticket.reviewMs === undefined) return;
+    decided.ended++;
     decided.revisions += ticket.revisions;
-    inReview.push(outcome.reviewMs / HOUR_MS);
-    if (fate !== "merged") continue;
-    toMerge.push(Math.max(0, outcome.at - ticket.createdAt) / HOUR_MS);
+    times.inReview.push(ticket.reviewMs);
+    if (ticket.fate !== "merged") return;
+
+    decided.merged++;
+    times.toMerge.push(ticket.untilEndMs);
     if (ticket.revisions <= 1) decided.clean++;
-    if (outcome.reverted) decided.reverted++;
+    if (ticket.isReverted) decided.reverted++;
+  }
+}
+
+/** docs/dashboard.md defines each figure. */
+export function tally(parts: readonly Sums[]): Tally {
+  const { fates, tickets, finished, decided, reviews } = totalOf(parts);
+  function time(of: keyof Sums["times"], share: number, unitMs: number): Reading {
+    const values = new Float64Array(parts.reduce((length, { times }) => length + times[of].length, 0));
+    let filled = 0;
+    for (const { times } of parts) {
+      values.set(times[of], filled);
+      filled += times[of].length;
+    }
+    const ms = percentile(values, share);
+    return { value: ms === undefined ? null : ms / unitMs, sample: values.length };
   }
 
-  const reviewed = reviews.filter(({ review }) => review && review.status !== "skipped");
   const figures: Record<FigureName, Reading> = {
     cleanMergePercent: percent(decided.clean, decided.count),
-    mergePercent: percent(toMerge.length, decided.count),
-    revertPercent: percent(decided.reverted, toMerge.length),
+    mergePercent: percent(decided.merged, decided.count),
+    revertPercent: percent(decided.reverted, decided.merged),
     provenPercent: percent(finished.proven, finished.count),
     usdPerTicket: mean(finished.usd, finished.count),
-    usdPerMerge: mean(decided.usd, toMerge.length),
-    cacheHitPercent: { ...percent(all.cached, all.input), sample: all.asked },
-    ticketMinutes: percentile(minutes, 0.95),
-    hoursInReview: percentile(inReview, 0.5),
-    hoursToMerge: percentile(toMerge, 0.5),
-    revisionRounds: mean(decided.revisions, inReview.length),
+    usdPerMerge: mean(decided.usd, decided.merged),
+    cacheHitPercent: { ...percent(tickets.cached, tickets.input), sample: tickets.asked },
+    ticketMinutes: time("ticket", 0.95, MINUTE_MS),
+    hoursInReview: time("inReview", 0.5, HOUR_MS),
+    hoursToMerge: time("toMerge", 0.5, HOUR_MS),
+    revisionRounds: mean(decided.revisions, decided.ended),
     retryDepth: mean(finished.retries, finished.count),
     handBackPercent: percent(finished.handedBack, finished.count),
     sandboxFailurePercent: percent(finished.sandboxFailed, finished.count),
-    usefulCommentPercent: percent(comments.useful, comments.judged),
-    usdPerReview: mean(costOf(reviewed), reviewed.length),
-    reviewMinutes: percentile(
-      reviewed.map(({ activeMs }) => activeMs / MINUTE_MS),
-      0.95,
-    ),
+    usefulCommentPercent: percent(reviews.useful, reviews.rated),
+    usdPerReview: mean(reviews.madeUsd, reviews.made),
+    reviewMinutes: time("review", 0.95, MINUTE_MS),
   };
-  return { tickets: tickets.length, reviews: reviews.length, spentUsd: all.usd + costOf(reviews), fates, figures };
+  return { tickets: tickets.count, reviews: reviews.count, spentUsd: tickets.usd + reviews.usd, fates, figures };
 }
 
-const costOf = (runs: readonly RunFacts[]): number => runs.reduce((sum, { costUsd }) => sum + costUsd, 0);
+function totalOf(parts: readonly Sums[]): Omit<Sums, "times"> {
+  const total = new Sums();
+  for (const group of ["fates", "tickets", "finished", "decided", "reviews"] as const) {
+    const sums: Record<string, number> = total[group];
+    for (const name of Object.keys(sums)) {
+      sums[name] = parts.reduce((sum, part) => sum + ((part[group] as typeof sums)[name] ?? 0), 0);
+    }
+  }
+  return total;
+}
+
 const mean = (sum: number, sample: number): Reading => ({ value: sample === 0 ? null : sum / sample, sample });
 const percent = (part: number, whole: number): Reading => mean(100 * part, whole);
-
-/** By nearest rank, so it is always a value that occurred. */
-function percentile(values: readonly number[], share: number): Reading {
-  const value = new Float64Array(values).sort()[Math.ceil(share * values.length) - 1];
-  return { value: value ?? null, sample: values.length };
-}

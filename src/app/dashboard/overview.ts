@@ -1,7 +1,7 @@
 import { installationSettings } from "../../config/settings-files.js";
 import type { Overview } from "../../domain/overview.js";
 import type { Services } from "../services.js";
-import { emptySample, handBackCause, type Sample, tally } from "./figures.js";
+import { Sums, tally } from "./figures.js";
 import { DAY_MS, type RecentRuns } from "./recent-runs.js";
 
 export interface OverviewOrder {
@@ -24,63 +24,54 @@ export async function overviewOf(
   const intervalDays = days <= 31 ? 1 : 7;
   const intervalMs = intervalDays * DAY_MS;
 
-  const total = emptySample();
-  // Counted back from the end, so that only the oldest can be short.
-  const intervals = Array.from({ length: Math.ceil(days / intervalDays) }, emptySample);
-  const repositories = new Map<string, Sample>();
+  // Intervals are counted back from the end, so that only the oldest can be short.
+  const ages = Array.from({ length: Math.ceil(days / intervalDays) }, (_, age) => age);
+  const byRepo = new Map<string, Map<number, Sums>>();
   const wanted = repos && new Set(repos);
-  function samplesOf(repo: string, at: number): Sample[] {
-    const interval = intervals[Math.max(0, Math.floor((to - 1 - at) / intervalMs))];
-    if (!interval || wanted?.has(repo) === false) return [];
-    let own = repositories.get(repo);
-    if (!own) {
-      own = emptySample();
-      repositories.set(repo, own);
-    }
-    return [total, interval, own];
+  function sumsOf(repo: string, at: number): Sums | undefined {
+    if (at < from || wanted?.has(repo) === false) return undefined;
+    const age = Math.max(0, Math.floor((to - 1 - at) / intervalMs));
+    const byAge = byRepo.get(repo) ?? new Map<number, Sums>();
+    if (!byAge.has(age)) byRepo.set(repo, byAge.set(age, new Sums()));
+    return byAge.get(age);
   }
 
+  const causes = new Map<string, number>();
   await recent.refresh();
-  for (const facts of recent.since(from)) {
-    for (const sample of samplesOf(facts.repo, facts.createdAt)) {
-      (facts.kind === "fix" ? sample.tickets : sample.reviews).push(facts);
-    }
-  }
+  recent.since(from, (work) => {
+    const sums = sumsOf(work.repo, work.createdAt);
+    if (work.isReview) return sums?.addReview(work);
+    sums?.addTicket(work);
+    const cause = sums && work.fate !== "underWay" ? work.handBackCause : undefined;
+    if (cause !== undefined) causes.set(cause, (causes.get(cause) ?? 0) + 1);
+  });
 
   // Comments are tallied by UTC day, so each day goes where its noon does.
   for (const { repo, day, useful, rated } of await store.reviews.tallies({}, from - DAY_MS)) {
-    const noon = day + DAY_MS / 2;
-    for (const { comments } of noon < from ? [] : samplesOf(repo, noon)) {
-      comments.useful += useful;
-      comments.judged += rated;
-    }
+    const reviews = sumsOf(repo, day + DAY_MS / 2)?.reviews;
+    if (!reviews) continue;
+    reviews.useful += useful;
+    reviews.rated += rated;
   }
 
   const { targets, budget } = installationSettings(operator);
+  const all = [...byRepo.values()];
   return {
     from,
     to,
     intervalDays,
     targets,
     ceilingUsd: budget.usd,
-    total: tally(total),
-    intervals: intervals
-      .map((sample, age) => ({ from: Math.max(from, to - (age + 1) * intervalMs), ...tally(sample) }))
-      .reverse(),
-    repositories: [...repositories]
-      .map(([repo, sample]) => ({ repo, ...tally(sample) }))
-      .sort((a, b) => b.tickets - a.tickets || b.reviews - a.reviews || a.repo.localeCompare(b.repo)),
-    handBacks: handBacksIn(total),
+    total: tally(all.flatMap((byAge) => [...byAge.values()])),
+    intervals: ages.toReversed().map((age) => ({
+      from: Math.max(from, to - (age + 1) * intervalMs),
+      ...tally(all.flatMap((byAge) => byAge.get(age) ?? [])),
+    })),
+    repositories: [...byRepo]
+      .map(([repo, byAge]) => ({ repo, ...tally([...byAge.values()]) }))
+      .sort((a, b) => b.tickets - a.tickets || b.reviews - a.reviews || (a.repo < b.repo ? -1 : 1)),
+    handBacks: [...causes]
+      .map(([cause, tickets]) => ({ cause, tickets }))
+      .sort((a, b) => b.tickets - a.tickets || (a.cause < b.cause ? -1 : 1)),
   };
-}
-
-function handBacksIn({ tickets }: Sample): Overview["handBacks"] {
-  const counts = new Map<string, number>();
-  for (const ticket of tickets) {
-    const cause = handBackCause(ticket);
-    if (cause !== undefined) counts.set(cause, (counts.get(cause) ?? 0) + 1);
-  }
-  return [...counts]
-    .map(([cause, count]) => ({ cause, tickets: count }))
-    .sort((a, b) => b.tickets - a.tickets || a.cause.localeCompare(b.cause));
 }

@@ -1,6 +1,6 @@
 import type { RunFacts } from "../../domain/run-facts.js";
 import type { FactStore } from "../../ports/dashboard-store.js";
-import { joinRuns } from "./figures.js";
+import { type Work, workOf } from "./work.js";
 
 export const DAY_MS = 86_400_000;
 export const LONGEST_PERIOD_DAYS = 366;
@@ -11,36 +11,40 @@ const OVERLAP_MS = 30_000;
 export interface RecentRuns {
   /** Takes in what any process has written. */
   refresh(): Promise<void>;
-  /** Each ticket and each review that has a run from `time` on, as the facts of those runs together. */
-  since(time: number): RunFacts[];
+  /** Visits each ticket and each review that has a run from `time` on, as those runs make it. */
+  since(time: number, visit: (work: Work) => void): void;
   /** For each repository, a number that grows whenever one of its runs changes. */
   readonly versions: ReadonlyMap<string, number>;
 }
 
-interface Work {
+interface Known {
   readonly ids: string[];
   readonly runs: RunFacts[];
   /** Of all the runs, so that most periods need not join them again. */
-  joined: RunFacts;
+  work: Work;
 }
 
 export async function openRecentRuns(store: FactStore): Promise<RecentRuns> {
-  const works = new Map<string, Work>();
+  const known = new Map<string, Known>();
   const versions = new Map<string, number>();
+  // One string for each repository, which a map finds without comparing its text.
+  const repos = new Map<string, string>();
   let lookedAt = Date.now() - LONGEST_PERIOD_DAYS * DAY_MS;
 
   function take(id: string, facts: RunFacts): void {
+    const repo = repos.get(facts.repo) ?? facts.repo;
+    repos.set(repo, repo);
     const key = facts.kind === "fix" ? facts.ticket : id;
-    const work = works.get(key);
-    if (work) {
-      const index = work.ids.includes(id) ? work.ids.indexOf(id) : work.ids.push(id) - 1;
-      if ((work.runs[index]?.seq ?? -1) >= facts.seq) return;
-      work.runs[index] = facts;
-      work.joined = join(work.runs);
+    const same = known.get(key);
+    if (same) {
+      const index = same.ids.includes(id) ? same.ids.indexOf(id) : same.ids.push(id) - 1;
+      if ((same.runs[index]?.seq ?? -1) >= facts.seq) return;
+      same.runs[index] = facts;
+      same.work = workOf(repo, same.runs);
     } else {
-      works.set(key, { ids: [id], runs: [facts], joined: facts });
+      known.set(key, { ids: [id], runs: [facts], work: workOf(repo, [facts]) });
     }
-    versions.set(facts.repo, (versions.get(facts.repo) ?? 0) + 1);
+    versions.set(repo, (versions.get(repo) ?? 0) + 1);
   }
 
   async function refresh(): Promise<void> {
@@ -54,19 +58,14 @@ export async function openRecentRuns(store: FactStore): Promise<RecentRuns> {
   return {
     refresh,
     versions,
-    since(time) {
-      const found: RunFacts[] = [];
-      for (const { runs, joined } of works.values()) {
-        if (joined.createdAt >= time) found.push(joined);
+    since(time, visit) {
+      known.forEach(({ runs, work }) => {
+        if (work.createdAt >= time) visit(work);
         else if (runs.length > 1) {
           const within = runs.filter(({ createdAt }) => createdAt >= time);
-          if (within.length > 0) found.push(join(within));
+          if (within.length > 0) visit(workOf(work.repo, within));
         }
-      }
-      return found;
+      });
     },
   };
 }
-
-const join = (runs: readonly RunFacts[]): RunFacts =>
-  runs.toSorted((a, b) => a.createdAt - b.createdAt).reduce(joinRuns);

@@ -1,7 +1,9 @@
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
+import fc from "fast-check";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { type OverviewOrder, overviewOf } from "../../../src/app/dashboard/overview.js";
+import { percentile } from "../../../src/app/dashboard/percentile.js";
 import { openRecentRuns, type RecentRuns } from "../../../src/app/dashboard/recent-runs.js";
 import { FIGURE_NAMES, type FigureName } from "../../../src/domain/overview.js";
 import { NEW_RUN, progressAfter } from "../../../src/domain/progress.js";
@@ -200,6 +202,17 @@ test("with no data every figure is unknown, and none is 0", async () => {
   const { total, repositories, handBacks } = await overview({ repos: [] });
   expect(Object.values(total.figures)).toEqual(FIGURE_NAMES.map(() => ({ value: null, sample: 0 })));
   expect([repositories, handBacks]).toEqual([[], []]);
+});
+
+test("a percentile is the value that sorting would give", () => {
+  const property = fc.property(
+    fc.array(fc.nat(9), { maxLength: 60, size: "max" }),
+    fc.constantFrom(0.5, 0.95),
+    (values, share) => {
+      expect(percentile(new Float64Array(values), share)).toBe(values.toSorted()[Math.ceil(share * values.length) - 1]);
+    },
+  );
+  fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
 test("the targets and the ceiling are the operator's", async () => {
