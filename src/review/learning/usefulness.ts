@@ -6,7 +6,7 @@ import type { FindingScope, ReviewMemory, Tally } from "../../ports/review-memor
 const DAY_MS = 86_400_000;
 /** A quiet category gets no new ratings, so it speaks again once enough of its old ones have left this window. */
 const QUIET = { days: 30, ratings: 10 };
-export const BLOCKING = { days: 180, ratings: 40, precision: 0.95 };
+const BLOCKING = { days: 180, ratings: 40, precision: 0.95 };
 
 export interface Score {
   readonly useful: number;

@@ -40,7 +40,7 @@ export function commentText(
     suggestion && `**Suggested fix** (${suggestion.tested ? "tested: the test passes with it" : "not tested"})`,
     suggestion &&
       !how.forgeSuggests &&
-      `In place of lines ${suggestion.line} to ${suggestion.endLine}:\n\n${listing(suggestion.replacement, LONGEST_CODE)}`,
+      `In place of ${linesText(suggestion)}:\n\n${listing(suggestion.replacement, LONGEST_CODE)}`,
   );
 }
 
@@ -65,6 +65,9 @@ function explanation(finding: Finding): string {
     test && folded("The test that shows it", testText(test)),
   );
 }
+
+const linesText = ({ line, endLine }: Suggestion): string =>
+  endLine > line ? `lines ${line} to ${endLine}` : `line ${line}`;
 
 const sourceOf = ({ path, line }: Expectation): string =>
   path === undefined ? "the ticket" : literal(line ? `${path}:${line}` : path);
