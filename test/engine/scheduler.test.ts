@@ -68,6 +68,19 @@ test("repositories take turns, and a run that is not served is left alone", asyn
   expect(order).toEqual(["a1", "b1", "c1", "a2", "b2", "a3"]);
 });
 
+test("reviews wait neither for fixes nor for the limit on pull requests, and have a limit of their own", async () => {
+  const { store, add, start, reaches } = await queue();
+  await add("a1 a2");
+  for (const id of ["r1", "r2", "r3"]) {
+    const request = { repo: "a", requestedBy: "tester", served: true, forge: { name: "hub", path: "a" } };
+    await store.runs.create({ ...newRun(id), kind: "review", request });
+  }
+  const limits = { concurrentRuns: 1, concurrentReviews: 1, openPullRequests: 1 };
+  const scheduler = start({ work: ({ run }, signal) => (run.id === "r1" ? DONE : endless(signal)) }, limits);
+  await reaches("r1", { status: "ended" });
+  await eventually(async () => expect(await scheduler.health()).toMatchObject({ running: 2, queued: 2 }));
+});
+
 test("a full queue holds back neither a look nor a cancellation, but does hold the work that a look finds", async () => {
   const { store, add, start, reaches } = await queue();
   const worked: string[] = [];
