@@ -37,7 +37,7 @@ async function run({ desk, caller }: Visit, call: ValidCall, signal: AbortSignal
     const outcome = await call.run(signal);
     return "completion" in outcome ? failed("Nothing is published from here.") : outcome;
   } catch (error) {
-    if (signal.aborted) return failed("Cancelled.");
+    if (signal.aborted) return failed(desk.stopping.aborted ? "The server is stopping." : "Cancelled.");
     const { kind, message, cure } = refusalFor(error);
     if (kind === "internal") desk.log(error instanceof Error ? (error.stack ?? error.message) : String(error));
     return (kind === "forbidden" ? blocked : failed)(cure ? `${message}\n${cure}` : message);

@@ -72,7 +72,7 @@ export async function openDesk(services: Services, order: McpOrder, served: bool
     stopping: stop.signal,
     log,
     async close() {
-      stop.abort(new Error("The server is stopping."));
+      stop.abort();
       await Promise.all([runs.stop(), workspaces.closeAll()]);
     },
   };

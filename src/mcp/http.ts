@@ -60,7 +60,8 @@ export async function serveOverHttp(
   return {
     url: urlOf(server, order.host) + PATH,
     async stop() {
-      await Promise.all([desk.close(), drain(server), handler.close()]);
+      await Promise.all([desk.close(), drain(server)]);
+      await handler.close();
     },
   };
 }

@@ -80,7 +80,10 @@ test("over HTTP, tokens decide who may do what, and only in the repositories tha
   const local = await scene.start(["run", "Improve things", "--json", ...MODEL], { cwd: other.folder }).ended;
   expect((await bot.call("run_diff", { runId: local.json.runId })).text).toContain("There is no run");
 
+  const lastCall = bot.call("run", { command: "sleep 600" });
+  await bot.call("list_runs");
   server.child.kill("SIGTERM");
+  expect((await lastCall).text).toBe("The server is stopping.");
   expect(await server.ended).toMatchObject({ code: 0, stderr: "" });
   const { stdout } = await scene.pullwright("audit", "export", "--format", "csv");
   expect(stdout).toMatch(/reader,mcp\.run,ls/);
