@@ -30,6 +30,13 @@ export function transportFor(spec: ServerSpec, onStderr: (text: string) => void)
   const options = { cwd: spec.folder, stderr: "pipe", maxBufferSize: LARGEST_ANSWER } as const;
   const transport = new StdioClientTransport({ command, args, env, ...options });
   transport.stderr?.on("data", (chunk) => onStderr(String(chunk)));
+  // After a failed handshake the SDK starts to end the program and does not wait. Ours must, or it is left running.
+  const close = transport.close.bind(transport);
+  const closings: Promise<void>[] = [];
+  transport.close = async () => {
+    closings.push(close());
+    await Promise.all(closings);
+  };
   return transport;
 }
 

@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { createMcpHandler } from "@modelcontextprotocol/server";
@@ -57,14 +58,14 @@ test("a server that hangs, floods or goes down fails that call, and the next one
   await expect(ci.call("job_log", { job: "7" }, signal)).rejects.toThrow("The MCP server ci failed");
 });
 
-test("doctor names what is wrong with each server", async () => {
+test("doctor names what is wrong with each server, and leaves none running", async () => {
   const tools = { job_log: "read" };
   const { services } = await overHttp((url) => ({
     mcpServers: {
       ci: { url, tokenVariable: "CI_PAT", tools: { ...tools, joblog: "read" } },
       stale: { url, tokenVariable: "OLD", tools },
       unset: { url, tokenVariable: "ABSENT", tools },
-      mute: { command: ["sleep", "600"], tools, timeoutSeconds: 0.3 },
+      mute: { command: ["sh", "-c", "echo $$ >> pids; exec sleep 600"], tools, timeoutSeconds: 0.3 },
     },
     repositories: { "acme/*": { mcpServers: { own: { command: ["sh", "-c", "echo no licence >&2"], tools } } } },
   }));
@@ -79,6 +80,8 @@ test("doctor names what is wrong with each server", async () => {
     expect.stringMatching(/mute, problem: .*no answer in 0.3 s/),
     expect.stringMatching(/own for acme\/\*, problem: .*no licence/),
   ]);
+  const pids = readFileSync(`${services.home}/pids`, "utf8").trim().split("\n");
+  for (const pid of pids) expect(() => process.kill(Number(pid), 0)).toThrow("ESRCH");
 });
 
 test("only the operator can name a server, in one way, and with no secret in the file", () => {
