@@ -57,12 +57,14 @@ function treesOf(clone: string, { base_commit: base, fix_commit: fix, files, tes
   return [buggy, treeWith(files.map((path) => git(clone, ["ls-tree", fix, "--", path]) || absent(path)))];
 }
 
-/** The branches `NAME-base` and `NAME`, whose words, authors and dates are the same in every case. */
+/** The branches `NAME-base` and `NAME`, whose words and authors are the same in every case. */
 function writeCase(clone: string, task: Task, reversed: boolean, folder: string, name: string): Case["places"] {
   const trees = treesOf(clone, task);
   const [from, to] = reversed ? trees.toReversed() : trees;
+  // Toolchains are chosen by the commit's age.
+  const date = git(clone, ["log", "-1", "--format=%ct", task.base_commit]);
   const commit = (header: string, message: string) => {
-    const person = "Developer <developer@example.com> 1700000000 +0000";
+    const person = `Developer <developer@example.com> ${date} +0000`;
     const text = `${header}\nauthor ${person}\ncommitter ${person}\n\n${message}\n`;
     return git(clone, ["hash-object", "-t", "commit", "-w", "--stdin"], text);
   };
