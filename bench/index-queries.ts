@@ -97,9 +97,15 @@ async function ticketFigures(files: LexicalView, repo: string): Promise<Figure[]
   const query = database.prepare("select rowid from words where words match ? order by rank limit 20");
   const peer = await cpuMsOf((round) => query.all(tickets[round]?.map((word) => `"${word}"`).join(" OR ")), TICKETS);
   database.close();
+  const rank = (words: readonly string[]) => files.rank(new Map(words.map((word) => [word, 1])), { limit: 20 });
+  // No postings are cached: the first pass only has the code compiled.
+  tickets.forEach(rank);
   const times: number[] = [];
   for (const words of [...tickets, ...tickets, ...tickets]) {
-    times.push(await cpuMsOf(() => files.rank(new Map(words.map((word) => [word, 1])), { limit: 20 })));
+    const before = process.cpuUsage();
+    rank(words);
+    const { user, system } = process.cpuUsage(before);
+    times.push((user + system) / 1000);
   }
   const mean = times.reduce((sum, ms) => sum + ms) / times.length;
   const p95 = times.toSorted((a, b) => a - b)[Math.ceil(0.95 * times.length) - 1] ?? Number.NaN;

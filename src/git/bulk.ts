@@ -33,9 +33,13 @@ export async function* readBlobs(mirror: Mirror, ids: readonly string[], maxByte
       header += chunk.toString("latin1", at, end < 0 ? chunk.length : end);
       if (end < 0) break;
       const [id = "", , size] = header.split(" ");
-      if (size) blob = { id, content: Buffer.allocUnsafe(Math.min(+size, maxBytes)), filled: 0, left: +size + 1 };
       header = "";
       at = end + 1;
+      if (!size) continue;
+      const [kept, left] = [Math.min(+size, maxBytes), +size + 1];
+      if (at + left > chunk.length) blob = { id, content: Buffer.allocUnsafe(kept), filled: 0, left };
+      else yield { id, content: chunk.subarray(at, at + kept) };
+      if (!blob) at += left;
     }
   }
 }

@@ -21,7 +21,7 @@ export interface Update {
 
 interface Batch {
   readonly blobs: readonly string[];
-  readonly bytes: Uint8Array<ArrayBuffer>;
+  readonly bytes: Uint8Array<SharedArrayBuffer>;
   readonly ends: readonly number[];
 }
 
@@ -38,13 +38,13 @@ export async function addBlobs(
   let done = 0;
   let runs: Inverted["run"][] = [];
   let documents: Document[] = [];
+  const spare: SharedArrayBuffer[] = [];
   const runBytes = () => runs.reduce((sum, run) => sum + run.length, 0);
 
   async function flush(): Promise<void> {
     if (documents.length === 0) return;
     const name = shelf.newName("segment");
-    const buffers = runs.map(({ buffer }) => buffer);
-    const written = await threads.run("write", { path: shelf.pathOf(name), runs, documents }, runBytes(), buffers);
+    const written = await threads.run("write", { path: shelf.pathOf(name), runs, documents }, runBytes());
     const segments = [...catalog.segments, { name, ...written }];
     catalog = shelf.save({ ...catalog, nextDoc: catalog.nextDoc + documents.length, segments });
     [runs, documents] = [[], []];
@@ -53,12 +53,13 @@ export async function addBlobs(
   async function invert({ blobs, bytes, ends }: Batch) {
     const firstDoc = nextDoc;
     nextDoc += blobs.length;
-    const { run, lengths } = await threads.run("invert", { bytes, ends, firstDoc }, bytes.length, [bytes.buffer]);
+    const { run, lengths } = await threads.run("invert", { bytes, ends, firstDoc }, bytes.length);
+    if (bytes.buffer.byteLength === BATCH_BYTES) spare.push(bytes.buffer);
     return { run, added: blobs.map((blob, index) => ({ blob, doc: firstDoc + index, length: lengths[index] ?? 0 })) };
   }
 
   onProgress?.(0, blobs.length);
-  for await (const { run, added } of inOrder(batchesOf(update, blobs), threads.size, invert)) {
+  for await (const { run, added } of inOrder(batchesOf(update, blobs, spare), threads.size, invert)) {
     runs.push(run);
     documents = documents.concat(added);
     added.forEach(found);
@@ -71,11 +72,15 @@ export async function addBlobs(
   return catalog;
 }
 
-async function* batchesOf({ repository, signal }: Update, wanted: readonly string[]): AsyncIterable<Batch> {
+async function* batchesOf(
+  { repository, signal }: Update,
+  wanted: readonly string[],
+  spare: SharedArrayBuffer[],
+): AsyncIterable<Batch> {
   const start = (size: number) => ({
     blobs: [] as string[],
     ends: [] as number[],
-    bytes: Buffer.allocUnsafeSlow(size),
+    bytes: Buffer.from((size === BATCH_BYTES && spare.pop()) || new SharedArrayBuffer(size)),
   });
   let batch = start(BATCH_BYTES);
   let size = 0;

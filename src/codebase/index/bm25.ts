@@ -9,22 +9,28 @@ const B = 0.75;
 /** How many files have the content of one of these documents. */
 export function fileCountOf({ docs, size }: Postings, { copies }: Statistics): number {
   let files = 0;
-  for (let index = 0; index < size; index++) files += copies[docs[index] as number] as number;
+  for (let index = 0; index < size; index++) files = (files + (copies[docs[index] as number] as number)) | 0;
   return files;
 }
 
 /** Every figure comes from the live files alone, so it does not matter how the index came to hold them. */
 export function rank(
   files: FileSet,
-  livePostingsOf: (term: string) => Postings,
+  postingsOf: (term: string) => Postings,
   terms: ReadonlyMap<string, number>,
   { limit, accept }: RankOptions,
 ): ScoredPath[] {
   const statistics = files.statistics();
-  const scores = new Float64Array(statistics.copies.length);
-  for (const [term, weight] of terms) if (weight) addScores(scores, livePostingsOf(term), weight, statistics);
+  const { copies } = statistics;
+  const halves = halfCountsOf(statistics);
+  const scores = new Float64Array(copies.length);
+  for (const [term, weight] of terms) {
+    if (!weight) continue;
+    const postings = postingsOf(term);
+    addScores(scores, postings, gainOf(postings, weight, statistics), halves);
+  }
 
-  const heap = new Heap(scoredDocs(scores), scores);
+  const heap = new Heap(scoredDocs(scores, copies), scores);
   const best: ScoredPath[] = [];
   while (heap.size > 0 && best.length < limit) {
     const score = scores[heap.top] as number;
@@ -37,22 +43,31 @@ export function rank(
   return best;
 }
 
-function addScores(scores: Float64Array, postings: Postings, weight: number, statistics: Statistics): void {
-  const { docs, counts, size } = postings;
-  const { lengths, withTerms, terms } = statistics;
+function gainOf(postings: Postings, weight: number, statistics: Statistics): number {
   const holders = fileCountOf(postings, statistics);
-  const gain = weight * (K1 + 1) * Math.log(1 + (withTerms - holders + 0.5) / (holders + 0.5));
+  return weight * (K1 + 1) * Math.log(1 + (statistics.withTerms - holders + 0.5) / (holders + 0.5));
+}
+
+/** By document: the count at which a term earns half of its gain. */
+function halfCountsOf({ lengths, withTerms, terms }: Statistics): Float32Array {
   const perTerm = (K1 * B * withTerms) / terms;
+  const halves = new Float32Array(lengths.length);
+  for (let doc = 0; doc < lengths.length; doc++) halves[doc] = K1 * (1 - B) + perTerm * (lengths[doc] as number);
+  return halves;
+}
+
+function addScores(scores: Float64Array, { docs, counts, size }: Postings, gain: number, halves: Float32Array): void {
   for (let index = 0; index < size; index++) {
     const doc = docs[index] as number;
     const count = counts[index] as number;
-    (scores[doc] as number) += (gain * count) / (count + K1 * (1 - B) + perTerm * (lengths[doc] as number));
+    (scores[doc] as number) += (gain * count) / (count + (halves[doc] as number));
   }
 }
 
-function scoredDocs(scores: Float64Array): Int32Array {
+function scoredDocs(scores: Float64Array, copies: Uint32Array): Int32Array {
   const docs = new Int32Array(scores.length);
   let size = 0;
-  for (let doc = 0; doc < scores.length; doc++) if ((scores[doc] as number) > 0) docs[size++] = doc;
+  for (let doc = 0; doc < scores.length; doc++)
+    if ((scores[doc] as number) > 0 && copies[doc] !== 0) docs[size++] = doc;
   return docs.subarray(0, size);
 }

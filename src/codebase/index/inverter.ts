@@ -1,13 +1,13 @@
 import { sortedByHash } from "./radix-sort.js";
 import { grown, Postings, RunWriter } from "./run.js";
 import { joinHash } from "./term-hash.js";
-import { type TermSink, tokenize } from "./tokenizer.js";
+import { type TermSink, Tokenizer } from "./tokenizer.js";
 
 // A table of all of a batch's terms would miss the processor's cache at nearly every word. So a document's terms are
 // counted in a table that fits it, appended to a log, and brought together by one sort.
-const SLOT_BITS = 12;
+const SLOT_BITS = 13;
 const SLOTS = 1 << SLOT_BITS;
-const MOST_TERMS = SLOTS / 2;
+const MOST_TERMS = SLOTS / 4;
 
 /** A slot of the table, and a record of the log, is these four numbers. */
 const HIGH = 0;
@@ -22,53 +22,43 @@ export interface Inverted {
   readonly lengths: Uint32Array;
 }
 
-/** Indexes `contents` as the documents from `firstDoc` on. */
-export function invert(contents: readonly Buffer[], firstDoc: number): Inverted {
-  const log = new TermLog(contents.reduce((sum, content) => sum + content.length, 0));
-  const lengths = Uint32Array.from(contents, (content, index) => log.addDocument(firstDoc + index, content));
-  return { run: runOf(sortedByHash(log.records())), lengths };
-}
-
-class TermLog implements TermSink {
+/** Keeps its memory from one batch to the next. */
+export class Inverter implements TermSink {
+  private readonly tokenizer = new Tokenizer(this);
   private readonly table = new Int32Array(WIDTH * SLOTS);
   private readonly used = new Int32Array(MOST_TERMS);
   private terms = 0;
-  private log: Int32Array;
+  private log: Int32Array = new Int32Array(WIDTH * MOST_TERMS);
+  private spare = new Int32Array(0);
   private end = 0;
   private doc = 0;
   private length = 0;
 
-  constructor(sourceBytes: number) {
-    // Source code has a new term about every thirty bytes.
-    this.log = new Int32Array(WIDTH * (MOST_TERMS + (sourceBytes >>> 4)));
-  }
-
-  addDocument(doc: number, content: Buffer): number {
-    this.doc = doc;
-    this.length = 0;
-    tokenize(content, this);
-    this.flush();
-    return this.length;
+  /** Indexes `contents` as the documents from `firstDoc` on. */
+  invert(contents: readonly Buffer[], firstDoc: number): Inverted {
+    this.end = 0;
+    const lengths = Uint32Array.from(contents, (content, index) => {
+      this.doc = firstDoc + index;
+      this.length = 0;
+      this.tokenizer.read(content);
+      this.flush();
+      return this.length;
+    });
+    if (this.spare.length < this.end) this.spare = new Int32Array(this.log.length);
+    return { run: runOf(sortedByHash(this.log.subarray(0, this.end), this.spare.subarray(0, this.end))), lengths };
   }
 
   add(high: number, low: number): void {
     const { table } = this;
-    for (let slot = WIDTH * (high >>> (32 - SLOT_BITS)); ; slot = (slot + WIDTH) & (WIDTH * SLOTS - 1)) {
-      const count = table[slot + COUNT] as number;
-      if (count !== 0 && (table[slot + HIGH] !== high || table[slot + LOW] !== low)) continue;
-      table[slot + COUNT] = count + 1;
-      if (count === 0) this.claim(slot, high, low);
+    let slot = WIDTH * (high >>> (32 - SLOT_BITS));
+    for (; table[slot + COUNT] !== 0; slot = (slot + WIDTH) & (WIDTH * SLOTS - 1)) {
+      if (table[slot + HIGH] !== high || table[slot + LOW] !== low) continue;
+      (table[slot + COUNT] as number)++;
       return;
     }
-  }
-
-  records(): Int32Array {
-    return this.log.subarray(0, this.end);
-  }
-
-  private claim(slot: number, high: number, low: number): void {
-    this.table[slot + HIGH] = high;
-    this.table[slot + LOW] = low;
+    table[slot + HIGH] = high;
+    table[slot + LOW] = low;
+    table[slot + COUNT] = 1;
     this.used[this.terms++] = slot;
     if (this.terms === MOST_TERMS) this.flush();
   }
@@ -76,21 +66,24 @@ class TermLog implements TermSink {
   private flush(): void {
     if (this.end + WIDTH * this.terms > this.log.length) this.log = grown(this.log, 2 * this.log.length);
     const { table, used, log, terms, doc } = this;
-    for (let term = 0; term < terms; term++, this.end += WIDTH) {
+    let { end, length } = this;
+    for (let term = 0; term < terms; term++, end += WIDTH) {
       const slot = used[term] as number;
-      log[this.end + HIGH] = table[slot + HIGH] as number;
-      log[this.end + LOW] = table[slot + LOW] as number;
-      log[this.end + COUNT] = table[slot + COUNT] as number;
-      log[this.end + DOC] = doc;
-      this.length += table[slot + COUNT] as number;
+      log[end + HIGH] = table[slot + HIGH] as number;
+      log[end + LOW] = table[slot + LOW] as number;
+      log[end + COUNT] = table[slot + COUNT] as number;
+      log[end + DOC] = doc;
+      length += table[slot + COUNT] as number;
       table[slot + COUNT] = 0;
     }
+    this.end = end;
+    this.length = length;
     this.terms = 0;
   }
 }
 
 function runOf(records: Int32Array): Uint8Array<ArrayBuffer> {
-  const writer = new RunWriter(2 * records.length);
+  const writer = new RunWriter(3 * records.length);
   const postings = new Postings();
   for (let at = 0; at < records.length; ) at = addTerm(records, at, postings, writer);
   return writer.finish().slice();

@@ -1,4 +1,4 @@
-import { type Inverted, invert } from "./inverter.js";
+import { type Inverted, Inverter } from "./inverter.js";
 import { mergeRuns } from "./merge-runs.js";
 import { closeSealed, openSealed } from "./sealed-file.js";
 import { type Document, Segment, writeSegment } from "./segment.js";
@@ -9,19 +9,22 @@ export interface WrittenSegment {
 }
 
 /** The work that may be done on another thread. */
-export const JOBS = {
+class Jobs {
+  #inverter: Inverter | undefined;
+
   /** `bytes` holds the contents one after another. */
   async invert(job: { bytes: Uint8Array; ends: readonly number[]; firstDoc: number }): Promise<Inverted> {
     const { bytes, ends, firstDoc } = job;
     const all = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
     const contents = ends.map((end, index) => all.subarray(ends[index - 1] ?? 0, end));
-    return invert(contents, firstDoc);
-  },
+    this.#inverter ??= new Inverter();
+    return this.#inverter.invert(contents, firstDoc);
+  }
 
   async write(job: { path: string; runs: readonly Uint8Array[]; documents: Document[] }): Promise<WrittenSegment> {
     const { path, runs, documents } = job;
     return { bytes: await writeSegment(path, mergeRuns(runs), documents), documents: documents.length };
-  },
+  }
 
   /** Keeps the documents that `live` marks. */
   async merge(job: { path: string; sources: readonly string[]; live: Uint8Array }): Promise<WrittenSegment> {
@@ -39,14 +42,16 @@ export const JOBS = {
       parts.map((part) => part.run),
       live,
     );
-    return JOBS.write({ path, runs: [run], documents: parts.flatMap((part) => part.documents) });
-  },
-};
+    return this.write({ path, runs: [run], documents: parts.flatMap((part) => part.documents) });
+  }
+}
 
-export type JobName = keyof typeof JOBS;
-export type JobInput<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[0];
-export type JobOutput<Name extends JobName> = Awaited<ReturnType<(typeof JOBS)[Name]>>;
+export type JobName = keyof Jobs;
+export type JobInput<Name extends JobName> = Parameters<Jobs[Name]>[0];
+export type JobOutput<Name extends JobName> = Awaited<ReturnType<Jobs[Name]>>;
 
-export function runJob<Name extends JobName>(name: Name, input: JobInput<Name>): Promise<JobOutput<Name>> {
-  return (JOBS[name] as (input: JobInput<Name>) => Promise<JobOutput<Name>>)(input);
+export function createJobRunner() {
+  const jobs = new Jobs();
+  return <Name extends JobName>(name: Name, input: JobInput<Name>) =>
+    (jobs[name] as (input: JobInput<Name>) => Promise<JobOutput<Name>>)(input);
 }

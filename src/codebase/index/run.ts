@@ -1,7 +1,7 @@
 import { joinHash, LOW_VALUES } from "./term-hash.js";
 
 // A run is a list of entries in order of their hashes. An entry is a term's hash in six bytes, the size of its
-// postings, and those: for each document the gap from the one before and, unless it is one, the term's count.
+// postings, and those: for each document the gap from the one before and the term's count.
 const HASH_BYTES = 6;
 const MAX_VARINT_BYTES = 5;
 
@@ -18,16 +18,19 @@ export class Postings {
   size = 0;
 
   push(doc: number, count: number): void {
-    if (this.size === this.docs.length) {
-      this.docs = grown(this.docs, 2 * this.size);
-      this.counts = grown(this.counts, 2 * this.size);
-    }
+    this.reserve(1);
     this.docs[this.size] = doc;
     this.counts[this.size++] = count;
   }
 
+  reserve(more: number): void {
+    if (this.size + more <= this.docs.length) return;
+    this.docs = grown(this.docs, 2 * (this.size + more));
+    this.counts = grown(this.counts, this.docs.length);
+  }
+
   /** Keeps the documents for which `wanted` is not zero. */
-  keep(wanted: Uint8Array | Uint32Array): void {
+  keep(wanted: Uint8Array): void {
     const { docs, counts, size } = this;
     let kept = 0;
     for (let index = 0; index < size; index++) {
@@ -42,10 +45,12 @@ export class Postings {
 
 export class RunWriter {
   private bytes: Uint8Array<ArrayBuffer>;
+  private view: DataView;
   private size = 0;
 
   constructor(expectedBytes: number) {
     this.bytes = new Uint8Array(expectedBytes);
+    this.view = new DataView(this.bytes.buffer);
   }
 
   add(hash: number, { docs, counts, size }: Postings): void {
@@ -54,17 +59,17 @@ export class RunWriter {
     const { bytes } = this;
     const high = (hash / LOW_VALUES) >>> 0;
     const low = hash - high * LOW_VALUES;
-    for (let byte = 0; byte < 4; byte++) bytes[this.size++] = high >>> (24 - 8 * byte);
-    bytes[this.size++] = low >>> 8;
-    bytes[this.size++] = low;
+    this.view.setUint32(this.size, high);
+    this.view.setUint16(this.size + 4, low);
+    this.size += HASH_BYTES;
     // Nearly every list is short enough for its size to take one byte.
     const start = this.size + 1;
     let end = start;
     for (let index = 0, before = 0; index < size; index++) {
       const doc = docs[index] as number;
       const count = counts[index] as number;
-      end = putVarint(bytes, end, 2 * (doc - before) + (count > 1 ? 1 : 0));
-      if (count > 1) end = putVarint(bytes, end, count);
+      end = putVarint(bytes, end, doc - before);
+      end = putVarint(bytes, end, count);
       before = doc;
     }
     const extra = Math.floor((31 - Math.clz32(end - start)) / 7);
@@ -82,6 +87,7 @@ export class RunWriter {
     const larger = new Uint8Array(2 * (this.size + more));
     larger.set(this.finish());
     this.bytes = larger;
+    this.view = new DataView(larger.buffer);
   }
 }
 
@@ -101,7 +107,12 @@ export class RunReader {
   private at = 0;
   private end = 0;
 
-  constructor(private readonly bytes: Uint8Array) {
+  private readonly bytes: Uint8Array;
+  private readonly view: DataView;
+
+  constructor({ buffer, byteOffset, length }: Uint8Array) {
+    this.bytes = new Uint8Array(buffer, byteOffset, length);
+    this.view = new DataView(buffer, byteOffset, length);
     this.next();
   }
 
@@ -112,24 +123,37 @@ export class RunReader {
       this.hash = Number.POSITIVE_INFINITY;
       return;
     }
-    let high = 0;
-    for (let byte = 0; byte < 4; byte++) high = (high << 8) | (bytes[end + byte] as number);
-    this.hash = joinHash(high, ((bytes[end + 4] as number) << 8) | (bytes[end + 5] as number));
-    this.at = end + HASH_BYTES;
-    const size = this.varint();
+    this.hash = joinHash(this.view.getInt32(end), this.view.getUint16(end + 4));
+    const size = this.varintAt(end + HASH_BYTES);
     this.end = this.at + size;
   }
 
   /** Appends the current entry's postings. */
   readInto(postings: Postings): void {
-    for (let doc = 0; this.at < this.end; ) {
-      const gap = this.varint();
-      doc += gap >>> 1;
-      postings.push(doc, gap & 1 ? this.varint() : 1);
+    const { bytes, end } = this;
+    postings.reserve((end - this.at) >> 1);
+    const { docs, counts } = postings;
+    let { size } = postings;
+    for (let { at } = this, doc = 0; at < end; at = this.at) {
+      // Nearly every number takes one byte.
+      for (; at < end; at += 2, size++) {
+        const gap = bytes[at] as number;
+        const count = bytes[at + 1] as number;
+        if ((gap | count) > 0x7f) break;
+        doc = (doc + gap) | 0;
+        docs[size] = doc;
+        counts[size] = count;
+      }
+      if (at === end) break;
+      doc += this.varintAt(at);
+      docs[size] = doc;
+      counts[size++] = this.varintAt(this.at);
     }
+    postings.size = size;
   }
 
-  private varint(): number {
+  private varintAt(start: number): number {
+    this.at = start;
     let value = 0;
     for (let shift = 0; ; shift += 7) {
       const byte = this.bytes[this.at++] as number;

@@ -1,6 +1,6 @@
 import { type Postings, RunReader } from "./run.js";
 import { type Mapped, type SealedFile, writeSealed } from "./sealed-file.js";
-import { HASH_BITS } from "./term-hash.js";
+import { HASH_VALUES } from "./term-hash.js";
 
 const [RUN, DIRECTORY, BLOBS, DOCS, LENGTHS] = [0, 1, 2, 3, 4];
 const BYTES_PER_BUCKET = 1024;
@@ -18,7 +18,7 @@ export interface TermSource {
   collect(hash: number, into: Postings): void;
 }
 
-const bucketOf = (hash: number, buckets: number): number => Math.floor((hash / 2 ** HASH_BITS) * buckets);
+const bucketOf = (hash: number, buckets: number): number => Math.floor((hash / HASH_VALUES) * buckets);
 
 /** Where each range of hashes starts in the run, and where the last ends. */
 function directoryOf(run: Uint8Array): Uint32Array {

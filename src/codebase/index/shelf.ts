@@ -13,7 +13,7 @@ import type { Segment } from "./segment.js";
 import type { Snapshot } from "./view.js";
 
 /** Part of each checksum, so that what another format wrote reads as damaged and is made again. */
-const FORMAT = 1;
+const FORMAT = 2;
 const CATALOG = "catalog";
 const DATA_FILE = /\.(segment|listing|commit|draft)$/;
 

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { availableParallelism } from "node:os";
 import type { Worker } from "node:worker_threads";
-import { type JobInput, type JobName, type JobOutput, runJob } from "./jobs.js";
+import { createJobRunner, type JobInput, type JobName, type JobOutput } from "./jobs.js";
 import { DamagedIndex } from "./sealed-file.js";
 import { startWorker } from "./start-worker.js";
 
@@ -16,6 +16,7 @@ type Reply<Output> =
 /** The workers of one update. None starts until a job is large enough. */
 export class Threads {
   readonly size = Math.min(MAX_WORKERS, availableParallelism());
+  private readonly runHere = createJobRunner();
   private readonly started: Worker[] = [];
   private readonly idle: Worker[] = [];
   private readonly ending = new AbortController();
@@ -25,17 +26,15 @@ export class Threads {
     this.signal = AbortSignal.any([signal, this.ending.signal]);
   }
 
-  /** The caller keeps at most `size` jobs going. It gives up the buffers in `moved`. */
-  async run<Name extends JobName>(
-    name: Name,
-    input: JobInput<Name>,
-    bytes: number,
-    moved: readonly ArrayBuffer[] = [],
-  ): Promise<JobOutput<Name>> {
+  /**
+   * The caller keeps at most `size` jobs going. Buffers are shared or copied, never moved: once a thread has given one
+   * up, V8 checks each of its typed array accesses, which slows indexing by a third.
+   */
+  async run<Name extends JobName>(name: Name, input: JobInput<Name>, bytes: number): Promise<JobOutput<Name>> {
     this.signal.throwIfAborted();
-    if (bytes < SMALL_JOB_BYTES) return runJob(name, input);
+    if (bytes < SMALL_JOB_BYTES) return this.runHere(name, input);
     const worker = this.idle.pop() ?? this.start();
-    worker.postMessage({ name, input }, moved);
+    worker.postMessage({ name, input });
     const [reply] = (await once(worker, "message", { signal: this.signal })) as [Reply<JobOutput<Name>>];
     this.idle.push(worker);
     if ("output" in reply) return reply.output;

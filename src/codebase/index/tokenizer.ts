@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { decodeText, utf16Encoding } from "../../domain/text.js";
-import { finishHigh, finishLow, HIGH_SEED, hashOf, LOW_SEED, LOW_VALUES, stepHigh, stepLow } from "./term-hash.js";
+import { finishHigh, finishLow, HIGH_BASE, hashOf, LOW_BASE, LOW_VALUES } from "./term-hash.js";
 import { TOO_LONG, termsOf } from "./terms.js";
 
 /** Only this much of a file is indexed. */
@@ -8,85 +8,115 @@ export const MAX_INDEXED_BYTES = 32 * 2 ** 20;
 /** As far as git looks for a zero byte. */
 const BINARY_PROBE_BYTES = 8000;
 
-const LOWER = 1;
-const UPPER = 2;
-const DIGIT = 4;
-const UNDERSCORE = 8;
-const WIDE = 16;
-const KINDS = 0xff;
-/** For each byte of a word: its kind, and above that the byte in lower case. Zero for any other. */
+/** V8 optimises a function that is called often better than one that loops for long. */
+const SPAN_BYTES = 2048;
+
+// Unlike an import, a module's own constant is compiled in.
+const HIGH = HIGH_BASE;
+const LOW = LOW_BASE;
+
+const FOLDED = 0xff;
+const LOWER = 0x100;
+const DIGIT = 0x200;
+const UPPER = 0x400;
+const UNDERSCORE = 0x800;
+const WIDE = 0x1000;
+
+/** For each byte of a word, its kind and its lower case. Zero for any other. */
 const WORD_BYTES = Int32Array.from({ length: 256 }, (_, byte) => {
-  const kind = [/[a-z]/, /[A-Z]/, /\d/, /_/, /[\x80-\xff]/].findIndex((test) => test.test(String.fromCharCode(byte)));
-  return kind < 0 ? 0 : (1 << kind) | ((1 << kind === UPPER ? byte + 32 : byte) << 8);
+  const kind = [/[a-z]/, /\d/, /[A-Z]/, /_/, /[\x80-\xff]/].findIndex((test) => test.test(String.fromCharCode(byte)));
+  return kind < 0 ? 0 : (LOWER << kind) | (LOWER << kind === UPPER ? byte + 32 : byte);
 });
+
+/** Each power of the two bases, side by side. */
+const POWERS = new Int32Array(2 * TOO_LONG).fill(1);
+for (let at = 2; at < POWERS.length; at++)
+  POWERS[at] = Math.imul(POWERS[at - 2] as number, at % 2 ? LOW_BASE : HIGH_BASE);
 
 export interface TermSink {
   /** The two halves of a term's hash. */
   add(high: number, low: number): void;
 }
 
-/** Gives `sink` what `termsOf` gives for the file's text, without making a string of any ASCII word. */
-export function tokenize(content: Buffer, sink: TermSink): void {
-  const bytes = content.subarray(0, MAX_INDEXED_BYTES);
-  const wide = utf16Encoding(bytes) !== undefined;
-  if (!wide && bytes.subarray(0, BINARY_PROBE_BYTES).includes(0)) return;
-  scan(wide || !isUtf8(bytes) ? Buffer.from(decodeText(bytes)) : bytes, sink);
-}
+/** Finds in a file's bytes what `termsOf` finds in its text, without making a string of any ASCII word. */
+export class Tokenizer {
+  /** The polynomials of the current word's parts. */
+  private readonly parts = new Int32Array(TOO_LONG + 2);
 
-function scan(bytes: Buffer, sink: TermSink): void {
-  // A local is read faster than a module's constant.
-  const table = WORD_BYTES;
-  const size = bytes.length;
-  for (let at = 0; at < size; at++) {
-    if (table[bytes[at] as number] === 0) continue;
-    const start = at;
-    let seen = 0;
-    let high = HIGH_SEED;
-    let low = LOW_SEED;
-    for (; at < size; at++) {
-      const entry = table[bytes[at] as number] as number;
-      if (entry === 0) break;
-      seen |= entry;
-      high = stepHigh(high, entry >>> 8);
-      low = stepLow(low, entry >>> 8);
-    }
-    if (seen & WIDE) {
-      addText(bytes.toString("utf8", start, at), sink);
-      continue;
-    }
-    if (at - start >= TOO_LONG) continue;
-    sink.add(finishHigh(high, low), finishLow(low));
-    if (seen & (UPPER | UNDERSCORE)) addParts(bytes, start, at, sink);
+  constructor(private readonly sink: TermSink) {}
+
+  read(content: Buffer): void {
+    const bytes = content.subarray(0, MAX_INDEXED_BYTES);
+    const wide = utf16Encoding(bytes) !== undefined;
+    if (!wide && bytes.subarray(0, BINARY_PROBE_BYTES).includes(0)) return;
+    const text = wide || !isUtf8(bytes) ? Buffer.from(decodeText(bytes)) : bytes;
+    for (let at = 0; at < text.length; ) at = this.span(text, at);
   }
-}
 
-function addParts(bytes: Buffer, start: number, end: number, sink: TermSink): void {
-  const table = WORD_BYTES;
-  if ((table[bytes[start] as number] as number) & DIGIT) return;
-  for (let at = start; at < end; ) {
-    const from = at;
-    let before = 0;
-    let high = HIGH_SEED;
-    let low = LOW_SEED;
-    for (; at < end; at++) {
-      const entry = table[bytes[at] as number] as number;
-      const kind = entry & KINDS;
-      if (kind === UNDERSCORE) break;
-      if (kind === UPPER && before !== 0) {
-        if (before !== UPPER || (at + 1 < end && (table[bytes[at + 1] as number] as number) & LOWER)) break;
+  /** Reads some words, and gives where it stopped. */
+  private span(bytes: Buffer, from: number): number {
+    const { parts, sink } = this;
+    const table = WORD_BYTES;
+    const size = bytes.length;
+    let at = from;
+    for (const end = Math.min(size, from + SPAN_BYTES); at < end; at++) {
+      let entry = table[bytes[at] as number] as number;
+      if (entry === 0) continue;
+      const start = at;
+      const isNumber = (entry & DIGIT) !== 0;
+      let wordHigh = 0;
+      let wordLow = 0;
+      let found = 0;
+      do {
+        const partStart = at;
+        let high = 0;
+        let low = 0;
+        if (entry & UNDERSCORE) {
+          high = low = entry & FOLDED;
+          entry = ++at < size ? (table[bytes[at] as number] as number) : 0;
+        } else {
+          while (entry & UPPER) {
+            const next = at + 1 < size ? (table[bytes[at + 1] as number] as number) : 0;
+            // The last capital before a small letter starts the next part.
+            if (next & LOWER && at > partStart) break;
+            high = (Math.imul(high, HIGH) + (entry & FOLDED)) | 0;
+            low = (Math.imul(low, LOW) + (entry & FOLDED)) | 0;
+            entry = next;
+            at++;
+          }
+          while (entry & (LOWER | DIGIT)) {
+            high = (Math.imul(high, HIGH) + (entry & FOLDED)) | 0;
+            low = (Math.imul(low, LOW) + (entry & FOLDED)) | 0;
+            entry = ++at < size ? (table[bytes[at] as number] as number) : 0;
+          }
+        }
+        if (entry & WIDE || at - start >= TOO_LONG) return this.unusualWord(bytes, start);
+        const length = at - partStart;
+        wordHigh = (Math.imul(wordHigh, POWERS[2 * length] as number) + high) | 0;
+        wordLow = (Math.imul(wordLow, POWERS[2 * length + 1] as number) + low) | 0;
+        if (length > 1 && !isNumber && (entry !== 0 || partStart > start)) {
+          parts[found++] = high;
+          parts[found++] = low;
+        }
+      } while (entry !== 0);
+      parts[found++] = wordHigh;
+      parts[found++] = wordLow;
+      for (let part = 0; part < found; part += 2) {
+        const low = parts[part + 1] as number;
+        sink.add(finishHigh(parts[part] as number, low), finishLow(low));
       }
-      before = kind;
-      high = stepHigh(high, entry >>> 8);
-      low = stepLow(low, entry >>> 8);
     }
-    if (at === from) at++;
-    else if (at - from > 1 && at - from < end - start) sink.add(finishHigh(high, low), finishLow(low));
+    return at;
   }
-}
 
-function addText(text: string, sink: TermSink): void {
-  for (const term of termsOf(text)) {
-    const hash = hashOf(term);
-    sink.add((hash / LOW_VALUES) | 0, (hash % LOW_VALUES) | 0);
+  /** For a word that is not ASCII or is too long. Gives where it ends. */
+  private unusualWord(bytes: Buffer, start: number): number {
+    let end = start;
+    while (end < bytes.length && WORD_BYTES[bytes[end] as number] !== 0) end++;
+    for (const term of termsOf(bytes.toString("utf8", start, end))) {
+      const hash = hashOf(term);
+      this.sink.add((hash / LOW_VALUES) | 0, (hash % LOW_VALUES) | 0);
+    }
+    return end;
   }
 }

@@ -3,7 +3,7 @@ import type { FileChange } from "../../domain/change.js";
 import type { Repository } from "../../ports/git.js";
 import { fileCountOf, rank } from "./bm25.js";
 import type { Change, FileSet } from "./file-set.js";
-import { invert } from "./inverter.js";
+import { Inverter } from "./inverter.js";
 import type { LexicalView } from "./lexical-view.js";
 import { NO_DOC } from "./listing.js";
 import { Postings } from "./run.js";
@@ -32,11 +32,14 @@ export function viewOf(snapshot: Snapshot, origin: Origin, unsaved = new Map<str
   const { files, segments } = snapshot;
   const postings = new Postings();
 
-  function livePostingsOf(term: string): Postings {
+  /** Includes documents that no file of this tree has. */
+  function postingsOf(term: string): Postings {
     const hash = hashOf(term);
     postings.size = 0;
     for (const segment of segments) segment.collect(hash, postings);
-    postings.keep(files.statistics().copies);
+    // Later commits may have added documents.
+    const { length } = files.statistics().copies;
+    while (postings.size > 0 && (postings.docs[postings.size - 1] as number) >= length) postings.size--;
     return postings;
   }
 
@@ -52,13 +55,13 @@ export function viewOf(snapshot: Snapshot, origin: Origin, unsaved = new Map<str
       return file && (unsaved.get(file.blob) ?? origin.repository.readBlob(file.blob));
     },
     filesWith(term) {
-      const { docs, counts, size } = livePostingsOf(term);
+      const { docs, counts, size } = postingsOf(term);
       const countOf = new Map<number, number>();
       for (let index = 0; index < size; index++) countOf.set(docs[index] as number, counts[index] as number);
       return Array.from(files.located(countOf.keys()), ({ path, doc }) => ({ path, count: countOf.get(doc) ?? 0 }));
     },
-    frequency: (term) => fileCountOf(livePostingsOf(term), files.statistics()),
-    rank: (terms, options) => rank(files, livePostingsOf, terms, options),
+    frequency: (term) => fileCountOf(postingsOf(term), files.statistics()),
+    rank: (terms, options) => rank(files, postingsOf, terms, options),
     withChanges(changes) {
       const contents = new Map(unsaved);
       const format = origin.commit.length === SHA1_DIGITS ? "sha1" : "sha256";
@@ -77,7 +80,7 @@ function applied(snapshot: Snapshot, changes: readonly FileChange[], keep: (cont
   const { files, segments, nextDoc } = snapshot;
   const isFile = (change: FileChange) => "mode" in change && change.mode.startsWith("100");
   const texts = changes.map((change) => ("mode" in change && isFile(change) ? bytesOf(change.content) : Buffer.of()));
-  const { run, lengths } = invert(texts, nextDoc);
+  const { run, lengths } = new Inverter().invert(texts, nextDoc);
   const edits = changes.map((change, index): Change => {
     if ("deleted" in change || change.mode === "160000") return { path: change.path };
     const doc = isFile(change) ? nextDoc + index : NO_DOC;

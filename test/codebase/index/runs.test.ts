@@ -1,10 +1,14 @@
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { invert } from "../../../src/codebase/index/inverter.js";
+import { Inverter } from "../../../src/codebase/index/inverter.js";
 import { MAX_RUNS, mergeRuns } from "../../../src/codebase/index/merge-runs.js";
+import { sortedByHash } from "../../../src/codebase/index/radix-sort.js";
 import { Postings } from "../../../src/codebase/index/run.js";
 import { segmentInMemory } from "../../../src/codebase/index/segment.js";
 import { hashOf } from "../../../src/codebase/index/term-hash.js";
+
+const inverter = new Inverter();
+const invert = (contents: Buffer[], firstDoc: number) => inverter.invert(contents, firstDoc);
 
 function postingsOf(run: Uint8Array, term: string): number[][] {
   const postings = new Postings();
@@ -35,4 +39,14 @@ it("keeps a long list of documents, less the dead ones", () => {
   const live = Uint8Array.from({ length: 40_000 }, (_, doc) => doc % 2);
   const docs = postingsOf(mergeRuns([run], live), "common").map(([doc]) => doc);
   expect(docs).toEqual(Array.from({ length: 20_000 }, (_, place) => 2 * place + 1));
+});
+
+it("sorts records by both halves of their hashes, and keeps equal ones in order", () => {
+  const hash = fc.tuple(fc.constantFrom(0, 1, 2048, 2 ** 22, -1), fc.nat(3));
+  const property = fc.property(fc.array(hash, { maxLength: 30 }), (hashes) => {
+    const records = hashes.map(([high, low], place): [number, number, number, number] => [high, low, 1, place]);
+    const sorted = sortedByHash(Int32Array.from(records.flat()), new Int32Array(4 * records.length));
+    expect([...sorted]).toEqual(records.sort((a, b) => (a[0] >>> 0) - (b[0] >>> 0) || a[1] - b[1]).flat());
+  });
+  fc.assert(property, { seed: 3, numRuns: 300 });
 });

@@ -2,13 +2,13 @@ import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { hashOf, joinHash } from "../../../src/codebase/index/term-hash.js";
 import { termsOf } from "../../../src/codebase/index/terms.js";
-import { tokenize } from "../../../src/codebase/index/tokenizer.js";
+import { Tokenizer } from "../../../src/codebase/index/tokenizer.js";
 import { savedForms } from "../../support/saved-forms.js";
 
 function hashesIn(content: Buffer): number[] {
   const hashes: number[] = [];
-  tokenize(content, { add: (high, low) => hashes.push(joinHash(high, low)) });
-  return hashes;
+  new Tokenizer({ add: (high, low) => hashes.push(joinHash(high, low)) }).read(content);
+  return hashes.sort();
 }
 
 describe("termsOf", () => {
@@ -38,15 +38,16 @@ describe("the tokenizer", () => {
       fc.constantFrom(..."éÉßİΣ字かー—😀𝒜\u0301\ufeff"),
       fc.string({ unit: "binary", maxLength: 1 }).filter((character) => character !== "\0"),
     );
+    // Spaces before it let the text lie across the end of a span.
     const agree = (text: string) => {
-      expect(hashesIn(Buffer.from(text))).toEqual(termsOf(text).map(hashOf));
+      expect(hashesIn(Buffer.from(" ".repeat(2030) + text))).toEqual(termsOf(text).map(hashOf).sort());
     };
     fc.assert(fc.property(fc.string({ unit: piece, maxLength: 40, size: "max" }), agree), { seed: 1, numRuns: 1500 });
   });
 
   const TEXT = "const größeLimit = 5; // in €\nexport default café;\n";
   it.each(savedForms(TEXT))("reads %s", (_, bytes) => {
-    expect(hashesIn(bytes)).toEqual(termsOf(TEXT).map(hashOf));
+    expect(hashesIn(bytes)).toEqual(termsOf(TEXT).map(hashOf).sort());
   });
 
   it("finds nothing in a binary file", () => {

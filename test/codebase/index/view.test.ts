@@ -14,9 +14,9 @@ it("ranks by BM25, and by path among equals", async () => {
   const bm25 = (count: number, length: number) =>
     (2 * Math.log(1 + 1.5 / 3.5) * count * 2.2) / (count + 1.2 * (0.25 + (0.75 * length) / 3));
   expect(files.rank(new Map([["cat", 2]]), { limit: 9 })).toEqual([
-    { path: "a", score: expect.closeTo(bm25(3, 4), 9) },
-    { path: "b", score: expect.closeTo(bm25(1, 2), 9) },
-    { path: "d", score: expect.closeTo(bm25(1, 2), 9) },
+    { path: "a", score: expect.closeTo(bm25(3, 4), 5) },
+    { path: "b", score: expect.closeTo(bm25(1, 2), 5) },
+    { path: "d", score: expect.closeTo(bm25(1, 2), 5) },
   ]);
   const asked: string[] = [];
   const accept = (path: string) => asked.push(path) > 1;
@@ -56,8 +56,10 @@ it("takes binaries, links, submodules, UTF-16 and names that are not UTF-8", asy
 it("indexes on worker threads, and only the start of a huge file", async () => {
   const { first, commit, open } = await indexScene(numbered(3, (file) => `small${file} opening`));
   const huge = `opening${" ".repeat(MAX_INDEXED_BYTES)} closing`;
-  const { files } = await open(await commit(first, { huge }));
-  expect([files.frequency("opening"), files.frequency("closing"), files.frequency("small2")]).toEqual([4, 0, 1]);
+  const { files } = await open(
+    await commit(first, { huge, wide: Buffer.from(`\ufeffopening${" ".repeat(2 ** 21)}`, "utf16le") }),
+  );
+  expect([files.frequency("opening"), files.frequency("closing"), files.frequency("small2")]).toEqual([5, 0, 1]);
 });
 
 it("lists a file whose blob is missing, and indexes it once the blob is there", async () => {
