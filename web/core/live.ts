@@ -11,7 +11,7 @@ export interface Live {
   readonly offline: boolean;
 }
 
-export const NOT_YET: Live = { version: 0, waiting: 0, offline: false };
+const NOT_YET: Live = { version: 0, waiting: 0, offline: false };
 export const LiveContext = createContext(NOT_YET);
 
 /** Listens until `path` changes, and reconnects. A hidden tab lets go, since a browser allows few connections to one host. */

@@ -38,7 +38,7 @@ export interface CommitRecord {
 
 export interface StoredCommit extends Snapshot, Pick<CommitRecord, "missing"> {}
 
-export const EMPTY_CATALOG: Catalog = { nextDoc: NO_DOC + 1, segments: [], commits: {} };
+const EMPTY_CATALOG: Catalog = { nextDoc: NO_DOC + 1, segments: [], commits: {} };
 
 export interface Readers {
   readonly segments: OpenFiles<Segment>;

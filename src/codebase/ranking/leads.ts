@@ -81,7 +81,7 @@ export const bestFirst = (scored: readonly ScoredPath[]): ScoredPath[] =>
   scored.toSorted((first, second) => second.score - first.score).slice(0, LISTED);
 
 /** The query as the index spells it, cut to the terms that tell most. */
-export function indexTerms(query: Query, stress: (mentions: Mentions) => number): Map<string, number> {
+function indexTerms(query: Query, stress: (mentions: Mentions) => number): Map<string, number> {
   const words = query.terms.flatMap((term) =>
     [...new Set([...term.forms, ...rootsOf(term)])].map((form) => ({
       form,

@@ -57,7 +57,7 @@ function readings(raw: string): Pick<Place, "segments" | "extension">[] {
 
 const STANDS_FOR_FOLDER = /^(?:__init__|index|mod)$/;
 
-export function splitPath(path: string): { readonly segments: string[]; readonly extension: string } {
+function splitPath(path: string): { readonly segments: string[]; readonly extension: string } {
   const [, stem = path, extension = ""] = FILE.exec(path) ?? [];
   return { segments: stem.toLowerCase().split("/"), extension: extension.toLowerCase() };
 }

@@ -25,7 +25,7 @@ export interface Standing {
   readonly mayBlock: boolean;
 }
 
-export const scoreOf = (tallies: readonly Score[]): Score => ({
+const scoreOf = (tallies: readonly Score[]): Score => ({
   useful: tallies.reduce((sum, { useful }) => sum + useful, 0),
   rated: tallies.reduce((sum, { rated }) => sum + rated, 0),
 });
