@@ -1,22 +1,20 @@
 import type { FileSet, Statistics } from "./file-set.js";
 import { Heap } from "./heap.js";
 import type { RankOptions, ScoredPath } from "./lexical-view.js";
-import type { Postings } from "./run.js";
+import type { PostingList } from "./posting-list.js";
 
 const K1 = 1.2;
 const B = 0.75;
 
 /** How many files have the content of one of these documents. */
-export function fileCountOf({ docs, size }: Postings, { copies }: Statistics): number {
-  let files = 0;
-  for (let index = 0; index < size; index++) files = (files + (copies[docs[index] as number] as number)) | 0;
-  return files;
+export function fileCountOf(postings: readonly PostingList[], { copies }: Statistics): number {
+  return postings.reduce((files, list) => files + list.sumOf(copies), 0);
 }
 
 /** Every figure comes from the live files alone, so it does not matter how the index came to hold them. */
 export function rank(
   files: FileSet,
-  postingsOf: (term: string) => Postings,
+  postingsOf: (term: string) => readonly PostingList[],
   terms: ReadonlyMap<string, number>,
   { limit, accept }: RankOptions,
 ): ScoredPath[] {
@@ -27,7 +25,8 @@ export function rank(
   for (const [term, weight] of terms) {
     if (!weight) continue;
     const postings = postingsOf(term);
-    addScores(scores, postings, gainOf(postings, weight, statistics), halves);
+    const gain = gainOf(postings, weight, statistics);
+    for (const list of postings) list.addScores(scores, gain, halves);
   }
 
   const heap = new Heap(scoredDocs(scores, copies), scores);
@@ -43,7 +42,7 @@ export function rank(
   return best;
 }
 
-function gainOf(postings: Postings, weight: number, statistics: Statistics): number {
+function gainOf(postings: readonly PostingList[], weight: number, statistics: Statistics): number {
   const holders = fileCountOf(postings, statistics);
   return weight * (K1 + 1) * Math.log(1 + (statistics.withTerms - holders + 0.5) / (holders + 0.5));
 }
@@ -54,14 +53,6 @@ function halfCountsOf({ lengths, withTerms, terms }: Statistics): Float32Array {
   const halves = new Float32Array(lengths.length);
   for (let doc = 0; doc < lengths.length; doc++) halves[doc] = K1 * (1 - B) + perTerm * (lengths[doc] as number);
   return halves;
-}
-
-function addScores(scores: Float64Array, { docs, counts, size }: Postings, gain: number, halves: Float32Array): void {
-  for (let index = 0; index < size; index++) {
-    const doc = docs[index] as number;
-    const count = counts[index] as number;
-    (scores[doc] as number) += (gain * count) / (count + (halves[doc] as number));
-  }
 }
 
 function scoredDocs(scores: Float64Array, copies: Uint32Array): Int32Array {

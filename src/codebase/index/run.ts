@@ -1,4 +1,5 @@
 import { joinHash, LOW_VALUES } from "./term-hash.js";
+import { putVarint, Varints } from "./varints.js";
 
 // A run is a list of entries in order of their hashes. An entry is a term's hash in six bytes, the size of its
 // postings, and those: for each document the gap from the one before and the term's count.
@@ -18,15 +19,12 @@ export class Postings {
   size = 0;
 
   push(doc: number, count: number): void {
-    this.reserve(1);
+    if (this.size === this.docs.length) {
+      this.docs = grown(this.docs, 2 * this.size);
+      this.counts = grown(this.counts, 2 * this.size);
+    }
     this.docs[this.size] = doc;
     this.counts[this.size++] = count;
-  }
-
-  reserve(more: number): void {
-    if (this.size + more <= this.docs.length) return;
-    this.docs = grown(this.docs, 2 * (this.size + more));
-    this.counts = grown(this.counts, this.docs.length);
   }
 
   /** Keeps the documents for which `wanted` is not zero. */
@@ -91,27 +89,16 @@ export class RunWriter {
   }
 }
 
-function putVarint(bytes: Uint8Array, start: number, value: number): number {
-  let at = start;
-  let rest = value;
-  for (; rest > 0x7f; rest >>>= 7) bytes[at++] = rest | 0x80;
-  bytes[at] = rest;
-  return at + 1;
-}
-
-export class RunReader {
+export class RunReader extends Varints {
   /** Infinite after the last entry. */
   hash = 0.5;
   /** Where the current entry begins. */
   start = 0;
-  private at = 0;
   private end = 0;
-
-  private readonly bytes: Uint8Array;
   private readonly view: DataView;
 
   constructor({ buffer, byteOffset, length }: Uint8Array) {
-    this.bytes = new Uint8Array(buffer, byteOffset, length);
+    super(new Uint8Array(buffer, byteOffset, length));
     this.view = new DataView(buffer, byteOffset, length);
     this.next();
   }
@@ -130,35 +117,14 @@ export class RunReader {
 
   /** Appends the current entry's postings. */
   readInto(postings: Postings): void {
-    const { bytes, end } = this;
-    postings.reserve((end - this.at) >> 1);
-    const { docs, counts } = postings;
-    let { size } = postings;
-    for (let { at } = this, doc = 0; at < end; at = this.at) {
-      // Nearly every number takes one byte.
-      for (; at < end; at += 2, size++) {
-        const gap = bytes[at] as number;
-        const count = bytes[at + 1] as number;
-        if ((gap | count) > 0x7f) break;
-        doc = (doc + gap) | 0;
-        docs[size] = doc;
-        counts[size] = count;
-      }
-      if (at === end) break;
-      doc += this.varintAt(at);
-      docs[size] = doc;
-      counts[size++] = this.varintAt(this.at);
+    for (let doc = 0; this.at < this.end; ) {
+      doc += this.varintAt(this.at);
+      postings.push(doc, this.varintAt(this.at));
     }
-    postings.size = size;
   }
 
-  private varintAt(start: number): number {
-    this.at = start;
-    let value = 0;
-    for (let shift = 0; ; shift += 7) {
-      const byte = this.bytes[this.at++] as number;
-      value |= (byte & 0x7f) << shift;
-      if (!(byte & 0x80)) return value;
-    }
+  /** The current entry's postings, as they are stored. */
+  stored(): Uint8Array {
+    return this.bytes.subarray(this.at, this.end);
   }
 }

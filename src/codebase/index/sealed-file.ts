@@ -52,6 +52,7 @@ export class SealedFile {
   readonly sizes: readonly number[];
   private readonly firstPages: number[] = [0];
   private readonly sums: Uint32Array;
+  private scratch = Buffer.of();
 
   /** The caller closes `descriptor`. */
   constructor(
@@ -70,11 +71,13 @@ export class SealedFile {
     if (!isSealed(status)) futimesSync(descriptor.number, SEAL_SECONDS, SEAL_SECONDS);
   }
 
+  /** The bytes are good until the next call. */
   read(section: number, start = 0, end = this.sizes[section] ?? 0): Buffer {
     const first = Math.floor(start / PAGE);
-    const bytes = Buffer.allocUnsafeSlow((pagesFor(end) - first) * PAGE);
-    this.readPages((this.firstPages[section] ?? 0) + first, bytes);
-    return bytes.subarray(start - first * PAGE, end - first * PAGE);
+    const size = (pagesFor(end) - first) * PAGE;
+    if (this.scratch.length < size) this.scratch = Buffer.allocUnsafeSlow(size);
+    this.readPages((this.firstPages[section] ?? 0) + first, this.scratch.subarray(0, size));
+    return this.scratch.subarray(start - first * PAGE, end - first * PAGE);
   }
 
   /** A section in memory, of which only the pages asked for are read, and those once. */

@@ -1,4 +1,5 @@
-import { type Postings, RunReader } from "./run.js";
+import { PostingList } from "./posting-list.js";
+import { RunReader } from "./run.js";
 import { type Mapped, type SealedFile, writeSealed } from "./sealed-file.js";
 import { HASH_VALUES } from "./term-hash.js";
 
@@ -14,8 +15,8 @@ export interface Document {
 
 /** The terms of some documents. */
 export interface TermSource {
-  /** Appends the term's postings. */
-  collect(hash: number, into: Postings): void;
+  /** The list is good until the next call. */
+  postingsOf(hash: number): PostingList | undefined;
 }
 
 const bucketOf = (hash: number, buckets: number): number => Math.floor((hash / HASH_VALUES) * buckets);
@@ -31,18 +32,18 @@ function directoryOf(run: Uint8Array): Uint32Array {
   return starts;
 }
 
-function collectFrom(bucket: Uint8Array, hash: number, into: Postings): void {
+function findIn(bucket: Uint8Array, hash: number): PostingList | undefined {
   const reader = new RunReader(bucket);
   while (reader.hash < hash) reader.next();
-  if (reader.hash === hash) reader.readInto(into);
+  return reader.hash === hash ? new PostingList(reader.stored()) : undefined;
 }
 
 export function segmentInMemory(run: Uint8Array): TermSource {
   const starts = directoryOf(run);
   return {
-    collect(hash, into) {
+    postingsOf(hash) {
       const bucket = bucketOf(hash, starts.length - 1);
-      collectFrom(run.subarray(starts[bucket], starts[bucket + 1]), hash, into);
+      return findIn(run.subarray(starts[bucket], starts[bucket + 1]), hash);
     },
   };
 }
@@ -72,10 +73,10 @@ export class Segment implements TermSource {
     this.lengths = file.map(LENGTHS);
   }
 
-  collect(hash: number, into: Postings): void {
+  postingsOf(hash: number): PostingList | undefined {
     const bucket = bucketOf(hash, this.starts.size / 4 - 1);
     const [start, end] = [this.starts.word(bucket), this.starts.word(bucket + 1)];
-    if (start < end) collectFrom(this.file.read(RUN, start, end), hash, into);
+    return start < end ? findIn(this.file.read(RUN, start, end), hash) : undefined;
   }
 
   find(blob: string): Document | undefined {

@@ -6,7 +6,7 @@ import type { Change, FileSet } from "./file-set.js";
 import { Inverter } from "./inverter.js";
 import type { LexicalView } from "./lexical-view.js";
 import { NO_DOC } from "./listing.js";
-import { Postings } from "./run.js";
+import type { PostingList } from "./posting-list.js";
 import { bytesOf } from "./sealed-file.js";
 import { segmentInMemory, type TermSource } from "./segment.js";
 import { hashOf } from "./term-hash.js";
@@ -30,17 +30,11 @@ interface Origin {
 /** `unsaved` holds, by blob, the contents that the repository does not have. */
 export function viewOf(snapshot: Snapshot, origin: Origin, unsaved = new Map<string, Buffer>()): LexicalView {
   const { files, segments } = snapshot;
-  const postings = new Postings();
 
-  /** Includes documents that no file of this tree has. */
-  function postingsOf(term: string): Postings {
+  /** They include documents that no file of this tree has. */
+  function postingsOf(term: string): PostingList[] {
     const hash = hashOf(term);
-    postings.size = 0;
-    for (const segment of segments) segment.collect(hash, postings);
-    // Later commits may have added documents.
-    const { length } = files.statistics().copies;
-    while (postings.size > 0 && (postings.docs[postings.size - 1] as number) >= length) postings.size--;
-    return postings;
+    return segments.flatMap((segment) => segment.postingsOf(hash) ?? []);
   }
 
   return {
@@ -55,9 +49,8 @@ export function viewOf(snapshot: Snapshot, origin: Origin, unsaved = new Map<str
       return file && (unsaved.get(file.blob) ?? origin.repository.readBlob(file.blob));
     },
     filesWith(term) {
-      const { docs, counts, size } = postingsOf(term);
       const countOf = new Map<number, number>();
-      for (let index = 0; index < size; index++) countOf.set(docs[index] as number, counts[index] as number);
+      for (const list of postingsOf(term)) list.addCounts(countOf);
       return Array.from(files.located(countOf.keys()), ({ path, doc }) => ({ path, count: countOf.get(doc) ?? 0 }));
     },
     frequency: (term) => fileCountOf(postingsOf(term), files.statistics()),

@@ -3,7 +3,6 @@ import { expect, it } from "vitest";
 import { Inverter } from "../../../src/codebase/index/inverter.js";
 import { MAX_RUNS, mergeRuns } from "../../../src/codebase/index/merge-runs.js";
 import { sortedByHash } from "../../../src/codebase/index/radix-sort.js";
-import { Postings } from "../../../src/codebase/index/run.js";
 import { segmentInMemory } from "../../../src/codebase/index/segment.js";
 import { hashOf } from "../../../src/codebase/index/term-hash.js";
 
@@ -11,9 +10,9 @@ const inverter = new Inverter();
 const invert = (contents: Buffer[], firstDoc: number) => inverter.invert(contents, firstDoc);
 
 function postingsOf(run: Uint8Array, term: string): number[][] {
-  const postings = new Postings();
-  segmentInMemory(run).collect(hashOf(term), postings);
-  return Array.from(postings.docs.subarray(0, postings.size), (doc, index) => [doc, postings.counts[index] ?? 0]);
+  const counts = new Map<number, number>();
+  segmentInMemory(run).postingsOf(hashOf(term))?.addCounts(counts);
+  return [...counts];
 }
 
 it("merges batches into the very run that one batch gives", () => {
@@ -49,4 +48,21 @@ it("sorts records by both halves of their hashes, and keeps equal ones in order"
     expect([...sorted]).toEqual(records.sort((a, b) => (a[0] >>> 0) - (b[0] >>> 0) || a[1] - b[1]).flat());
   });
   fc.assert(property, { seed: 3, numRuns: 300 });
+});
+
+it("counts and scores postings of any size, up to the last document that a tree knows", () => {
+  const number = fc.oneof(fc.integer({ min: 1, max: 3 }), fc.integer({ min: 126, max: 130 }));
+  const property = fc.property(fc.array(fc.tuple(number, number), { minLength: 1 }), fc.nat(600), (steps, known) => {
+    const contents = steps.flatMap(([gap, count]) => [...Array(gap - 1).fill(""), "a ".repeat(count)]);
+    const { run, lengths } = invert(
+      contents.map((text) => Buffer.from(text)),
+      0,
+    );
+    const counts = Array.from({ length: known }, (_, doc) => lengths[doc] ?? 0);
+    const [list, scores] = [segmentInMemory(run).postingsOf(hashOf("a")), new Float64Array(known)];
+    expect(list?.sumOf(new Uint32Array(known).fill(2))).toBe(2 * counts.filter(Boolean).length);
+    list?.addScores(scores, 3, new Float32Array(known).fill(1));
+    expect([...scores]).toEqual(counts.map((count) => (3 * count) / (count + 1)));
+  });
+  fc.assert(property, { seed: 4, numRuns: 100 });
 });
