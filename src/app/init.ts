@@ -77,7 +77,16 @@ async function createOnce(path: string, text: string): Promise<{ path: string; c
 
 function operatorFile(model: string | undefined): string {
   const models = model ? stringify({ models: { strong: [model] } }) : "# models:\n#   strong: [PROVIDER/NAME]\n";
-  return `# Pullwright's settings on this machine. Keys stay in environment variables.\n\n${models}\n# budget:\n#   usd: 20\n`;
+  return [
+    "# Pullwright's settings on this machine. Keys stay in environment variables.",
+    "",
+    models,
+    "# budget:",
+    "#   usd: 20",
+    "# review:",
+    "#   automatic: true  # `pullwright serve` reviews every opened or updated pull request",
+    "",
+  ].join("\n");
 }
 
 function repositoryFile(modules: readonly FoundModule[]): string {

@@ -2,6 +2,7 @@ import type { Settings } from "../config/settings.js";
 import { NO_BRIEFING, type ReviewBriefing } from "../domain/review.js";
 import type { Run } from "../domain/run.js";
 import { briefingFor } from "../review/learning/briefing.js";
+import { noteOn } from "./review-desk.js";
 import { linkedTicket } from "./review-linked-ticket.js";
 import type { Services } from "./services.js";
 
@@ -11,6 +12,7 @@ export async function briefReview(services: Services, run: Run, settings: Settin
   if (!forge || !review?.pullRequest) return NO_BRIEFING;
   return {
     ...(await briefingFor(services.store.reviews, forge, review.pullRequest.number, settings.review)),
+    unread: (await noteOn(services, forge, review.pullRequest.number)).value.reviewed?.unread,
     ticket: await linkedTicket(services, run),
   };
 }

@@ -9,6 +9,7 @@ import { readFeedback } from "../review/learning/feedback.js";
 import { type Desk, openDesk } from "../review/posting/desk.js";
 import { show } from "../review/posting/show.js";
 import { takeIn } from "../review/posting/take-in.js";
+import { actingFor } from "./audit/effects.js";
 import { findRun } from "./find-run.js";
 import { settingsAt } from "./repository-settings.js";
 import { openNote } from "./service/notes.js";
@@ -60,11 +61,12 @@ export function showOnForge(services: Services, reviewed: ReviewedRepository, de
 }
 
 /** Posts an ended review on its pull request, and gives that one's URL. Safe to repeat. */
-export async function postReview(services: Services, runId: string): Promise<string> {
+export async function postReview(services: Services, runId: string, requestedBy: string): Promise<string> {
   const run = await findRun(services, runId);
   const { forge: place, review } = run.request;
   if (!place || !review?.pullRequest) throw new Error(`Run ${runId} reviewed no pull request.`);
-  const reviewed = await openReviewed(services, place);
+  // Someone else may have asked for the stored review, and not for its posting.
+  const reviewed = await openReviewed(actingFor(services, { ...run, request: { ...run.request, requestedBy } }), place);
   const live = await reviewed.forge.pullRequest(review.pullRequest.number);
   if (live.headCommit !== review.headCommit || live.base !== run.request.base) {
     const cause = `${live.url} has changed since the review began, so nothing was posted.`;

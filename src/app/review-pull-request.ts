@@ -50,16 +50,19 @@ export async function pullRequestOrder(services: Services, url: string, wishes: 
 export const sinceOf = ({ reviewed }: PullRequestNote, live: ForgePullRequest): string | undefined =>
   reviewed?.base === live.base && reviewed.head !== live.headCommit ? reviewed.head : undefined;
 
+/** Some forges let anyone open a pull request with no fork, and a bot's branch may hold a stranger's code. */
+export const mayTrust = async ({ forge, self }: ReviewedRepository, { fromFork, author }: ForgePullRequest) =>
+  !fromFork && (author.id === self.id || (await forge.canWrite(author)));
+
 export async function orderOn(
   reviewed: ReviewedRepository,
   live: ForgePullRequest,
   settings: Settings,
   since: string | undefined,
 ): Promise<Omit<ReviewOrder, "again">> {
-  const { place, repo, forge, self } = reviewed;
+  const { place, repo } = reviewed;
   const { number, url, author } = live;
-  // Some forges let anyone open a pull request with no fork, and a bot's branch may hold a stranger's code.
-  const isTrusted = !live.fromFork && (author.id === self.id || (await forge.canWrite(author)));
+  const isTrusted = await mayTrust(reviewed, live);
   return {
     ticket: {
       source: "pr_review",

@@ -24,13 +24,13 @@ export function startReview(services: Services, order: ReviewOrder): Promise<{ r
     const { headCommit, pullRequest, trust, execute } = request.review;
     const { target, base } = await pinRange(repository, request.base, request.review);
     const settings = await fixSettings(services, request, await repository.tree(target.commit));
-    // A local review with no model must not stand in for one with a model. A pull request's head is reviewed once.
-    const variant = pullRequest ? [pullRequest.number, request.served] : [base, settings.models.strong];
+    // A review with no model must not stand in for one with a model.
+    const variant = [pullRequest?.number ?? base, settings.models.strong];
     const key = keyOf("review", request.repo, target.ref, headCommit, trust, execute, variant);
     const known = again ? undefined : await services.store.runs.withKey(key);
     if (known) return { run: known, created: false };
 
-    if (!request.served && settings.models.strong.length > 0) await services.modelsFor(settings);
+    if (settings.models.strong.length > 0) await services.modelsFor(settings);
     const id = randomBytes(5).toString("hex");
     return services.store.runs.create({ id, kind: "review", key, ticket, request }, { supersede: again });
   });

@@ -72,6 +72,11 @@ export const SUMMARY_MARKER = "review-summary";
 
 export const findingMarker = (fingerprint: string, ending?: "fixed" | "dismissed"): string =>
   `${FINDING_MARKER}${fingerprint}${ending ? `:${ending}` : ""}`;
+export function findingIn(marker = ""): { fingerprint?: string; ending?: string } {
+  const [fingerprint, ending] = marker.startsWith(FINDING_MARKER) ? marker.slice(FINDING_MARKER.length).split(":") : [];
+  return { fingerprint, ending };
+}
+
 export const reviewReplyMarker = (key: string): string => `review-reply:${key}`;
 
 /** Whether the reviewer wrote a comment of the agent's account, and not a run that follows its own pull request. */

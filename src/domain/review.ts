@@ -123,6 +123,15 @@ export interface Review {
   readonly since: string | null;
 }
 
+/** What stands for the result of a run that stopped early, whatever it had found. */
+export function unfinishedReview(
+  reason: string | null | undefined,
+  known: Pick<Review, "base" | "head"> & Partial<Review>,
+): Review {
+  const nothing = { findings: [], earlier: [], risks: [], proof: null, split: [], leftOut: [], notes: [], since: null };
+  return { ...nothing, ...known, status: "failed", summary: reason ?? "The review did not finish." };
+}
+
 /** The part of a run's request that says what to review. The request's `base` is the branch to merge into. */
 export interface ReviewRequest {
   /** A ref to fetch, such as a branch or `refs/pull/7/head`. Absent for uncommitted work. */
@@ -145,6 +154,8 @@ export interface ReviewBriefing {
   readonly ticket?: { readonly reference: string; readonly title: string; readonly body: string };
   /** Posted earlier and not yet resolved. Each is checked again, and none is repeated. */
   readonly open: readonly Finding[];
+  /** The files that the last review had no budget for. They are read whole, changed since or not. */
+  readonly unread?: readonly string[];
   /** Never raised again, even on neighbouring lines. */
   readonly suppressed: readonly Pick<Finding, "fingerprint" | "path" | "snippet" | "category">[];
   /** Comments that people dismissed, newest first. The model sees the first few. */

@@ -41,6 +41,7 @@ export async function failReview(context: ReviewContext, cause: string, reason: 
 }
 
 async function whySkipped(context: ReviewContext, { leftOut, findings, earlier }: Review): Promise<string | undefined> {
+  if (findings.length > 0) return undefined;
   if (await hasNothingToReview(context)) {
     const names = {
       documentation: "documentation",
@@ -53,8 +54,7 @@ async function whySkipped(context: ReviewContext, { leftOut, findings, earlier }
     );
     return kinds.length > 0 ? `Only ${new Intl.ListFormat("en").format(kinds)} changed.` : "Nothing changed.";
   }
-  const hasNews =
-    scopeOf(context.held.entries).paths.length + findings.length > 0 || earlier.some(({ state }) => state === "fixed");
+  const hasNews = scopeOf(context.held.entries).paths.length > 0 || earlier.some(({ state }) => state === "fixed");
   return hasNews ? undefined : "No code has changed since the last review.";
 }
 

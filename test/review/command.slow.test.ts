@@ -36,6 +36,8 @@ test("reproduces a fault in uncommitted work, and shows it as JSON, as SARIF and
   );
   expect(scene.model.requests.map(roleOf)).toEqual(["find", "verify"]);
   expect((await scene.pullwright("runs", "list")).stdout).toMatch(new RegExp(`${json.runId} +Reviewed`));
+  expect((await scene.pullwright("runs", "show", json.runId)).stdout).toContain(again.stdout);
+  expect((await scene.pullwright("runs", "diff", json.runId)).stdout).toContain("+  if (total > 100)");
 });
 
 test("a review whose first model call fails shows as failed, exits 1, and goes on when it is given again", async () => {

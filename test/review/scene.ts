@@ -11,7 +11,12 @@ import { createReviewWorkflow } from "../../src/review/workflow.js";
 import { reviewScene } from "../support/review-scene.js";
 import { openingOf, roleOf } from "../support/scripted-review.js";
 
-type Wish = Partial<ReviewRequest> & { briefing?: Partial<ReviewBriefing>; budgetUsd?: number };
+type Wish = Partial<ReviewRequest> & {
+  briefing?: Partial<ReviewBriefing>;
+  budgetUsd?: number;
+  model?: string;
+  again?: boolean;
+};
 
 /** Reviews of the branch `topic` as a pull request, driven in this process, with a briefing that the test chooses. */
 export async function inProcess(options: Parameters<typeof reviewScene>[0] & { withModel?: boolean } = {}) {
@@ -29,8 +34,8 @@ export async function inProcess(options: Parameters<typeof reviewScene>[0] & { w
     return { ...(record.review as Review), record, entries: await services.store.journals.read(runId) };
   }
 
-  async function start({ briefing: _, budgetUsd, ...wish }: Wish = {}) {
-    const local = { repo: scene.folder, base: "main", head: "topic", budgetUsd, requestedBy: "test", again: true };
+  async function start({ briefing: _, budgetUsd, model, again = true, ...wish }: Wish = {}) {
+    const local = { repo: scene.folder, base: "main", head: "topic", budgetUsd, model, requestedBy: "test", again };
     const order = await localReviewOrder(services, { ...local, trust: "trusted", execute: true });
     const review = { ...order.request.review, pullRequest: { number: 1, url: "" }, ...wish };
     return (await startReview(services, { ...order, request: { ...order.request, review } })).run;

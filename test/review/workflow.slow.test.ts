@@ -53,6 +53,8 @@ describe("what the model is given", () => {
       summary: "Only documentation, lockfiles, and generated files changed.",
       proof: null,
     });
+    scene.commit({ "README.md": `${MADE_UP_SECRETS.github.line}\n` });
+    expect(await scene.review()).toMatchObject({ status: "reviewed", findings: [{ title: "A secret is committed" }] });
     expect(scene.model.requests).toEqual([]);
     scene.commit({ "src/checkout.js": `// @generated\n${SHOP["src/checkout.js"]}` });
     expect((await scene.review(UNRUN)).status).toBe("reviewed");
@@ -90,9 +92,12 @@ describe("a review is never taken for a clean one", () => {
     expect([status, record.finalStatus]).toEqual(["failed", "blocked"]);
   });
 
-  test("if the budget runs out", async () => {
-    const review = await (await inProcess()).review({ ...UNRUN, budgetUsd: 0.001 });
+  test("if the budget runs out; nor does it stand in for another model's", async () => {
+    const scene = await inProcess();
+    const review = await scene.review({ ...UNRUN, budgetUsd: 0.001 });
     expect(review).toMatchObject({ status: "failed", summary: expect.stringContaining("review.usd") });
+    const { id } = await scene.start({ ...UNRUN, again: false, model: "anthropic/claude-haiku-4-5" });
+    expect(id).not.toBe(review.record.runId);
   });
 
   test("if it is cancelled", async () => {
@@ -133,7 +138,7 @@ test("verifies each candidate apart, drops intended changes, and reports the bes
   expect(review.notes).toContainEqual(expect.stringContaining("1 lesser suspicion unverified"));
 });
 
-test("with no model, reports broken tests and secrets, and later sees them mended", async () => {
+test("with no model, reports broken tests, secrets and weakened tests, and sees what is mended", async () => {
   const { secret, line } = MADE_UP_SECRETS.github;
   const change = {
     "src/price.js": SHOP["src/price.js"].replace("0.9", "0.8"),
@@ -155,9 +160,17 @@ test("with no model, reports broken tests and secrets, and later sees them mende
   expect(review.risks).toEqual([expect.stringContaining("Dockerfile")]);
   expect(JSON.stringify([review.findings, review.risks])).not.toMatch(new RegExp(`${secret}|hand back`));
 
-  scene.commit({ "src/price.js": SHOP["src/price.js"], "src/key.js": `\n\n// ${line}\n` });
+  const skipped = SHOP["test/price.test.js"].replace("\ntest(", "\ntest.skip(");
+  scene.commit({
+    "src/price.js": SHOP["src/price.js"],
+    "src/key.js": `\n\n// ${line}\n`,
+    "test/price.test.js": skipped,
+  });
   const next = await scene.review({ since: scene.head, briefing: { open: review.findings } });
-  expect([next.findings, next.earlier.map(({ state }) => state)]).toEqual([[], ["fixed", "open"]]);
+  expect(next.findings).toMatchObject([
+    { title: "Tests that passed on the base no longer run", path: "test/price.test.js", evidence: "deterministic" },
+  ]);
+  expect(next.earlier.map(({ state }) => state)).toEqual(["fixed", "open"]);
 });
 
 describe("an update", () => {
@@ -182,7 +195,9 @@ describe("an update", () => {
     ]);
 
     scene.commit(MENDED_CHANGE);
-    const third = await scene.review({ since: moved, briefing: { open, quietCategories: ["correctness"] } });
+    const briefing = { open, quietCategories: ["correctness"], unread: ["src/tax.js"] } as const;
+    const third = await scene.review({ since: moved, briefing });
+    expect(scene.opening("find")).toContain("tax0");
     expect(third.earlier).toMatchObject([{ state: "fixed", reason: "Its test now passes." }]);
     expect(scene.requestsTo("verify")).toHaveLength(1);
   });

@@ -6,7 +6,7 @@ import { startReview } from "../../app/review-start.js";
 import type { RunRecord } from "../../app/run-record.js";
 import { retryRun } from "../../app/steer-run.js";
 import { explain, PullwrightError } from "../../domain/errors.js";
-import type { Review } from "../../domain/review.js";
+import { type Review, unfinishedReview } from "../../domain/review.js";
 import { sarifOf } from "../../review/sarif.js";
 import { type DriveOptions, driveToRest } from "../follow-run.js";
 import { invoke } from "../invocation.js";
@@ -47,7 +47,8 @@ export function reviewChange(url: string | undefined, options: ReviewOptions): P
     process.stderr.write(`${introduction}\n`);
     if (run.finalStatus === "blocked") await retryRun(services, run, requestedBy);
     const record = await driveToRest(invocation, run, options);
-    if (options.post) process.stderr.write(`${printable(await postReview(services, run.id))} is up to date.\n`);
+    const posted = options.post && (await postReview(services, run.id, requestedBy));
+    if (posted) process.stderr.write(`${printable(posted)} is up to date.\n`);
     await report(record, order.request.review.headCommit, options);
   });
 }
@@ -73,9 +74,7 @@ async function report(record: RunRecord, head: string, options: ReviewOptions): 
 /** A run that was cancelled has failed too. */
 function outcomeOf({ review, finalStatus, reason, baseCommit }: RunRecord, head: string): Review {
   if (review && finalStatus === "ready_for_review") return review;
-  const nothing = { findings: [], earlier: [], risks: [], proof: null, split: [], leftOut: [], notes: [] };
-  const place = { base: baseCommit ?? "", head, since: null };
-  return { ...nothing, ...place, ...review, status: "failed", summary: reason ?? "The review did not finish." };
+  return unfinishedReview(reason, { base: baseCommit ?? "", head, ...review });
 }
 
 async function saveSarif(file: string, review: Review): Promise<void> {

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { composeServices } from "../../app/compose.js";
 import { checkBeforeServing } from "../../app/doctor.js";
+import { reviewAnnouncement } from "../../app/service/reviews/announcement.js";
 import type { Services } from "../../app/services.js";
 import { withRepository } from "../../app/with-repository.js";
 import { installationSettings } from "../../config/settings-files.js";
@@ -74,6 +75,8 @@ async function serveUntil(
   if (!settings.oidc && Object.keys(settings.tokens).length === 0) {
     log("No tokens are set, so the API answers this machine alone.", INFO);
   }
+  const reviews = reviewAnnouncement(services);
+  if (reviews) log(reviews, INFO);
 
   if (!stopped.aborted) await once(stopped, "abort");
   log("Stopping. Unfinished runs go on at the next start.", INFO);

@@ -4,6 +4,7 @@ import { type DoctorOrder, doctor } from "../../app/doctor.js";
 import { type InitResult, init } from "../../app/init.js";
 import { originOf } from "../../app/origin.js";
 import type { Services } from "../../app/services.js";
+import { installationSettings } from "../../config/settings-files.js";
 import { PullwrightError } from "../../domain/errors.js";
 import { plural } from "../../domain/text.js";
 import { type GlobalOptions, invoke } from "../invocation.js";
@@ -78,12 +79,14 @@ function printFindings({ modules, files, model }: InitResult, repo: string | und
   if (!model) print("No provider key is set. docs/models.md lists the providers and their variables.");
 }
 
-function connectedView({ settingsFile, host }: Services, answers: ForgeAnswers): string {
+function connectedView({ settingsFile, host, operator }: Services, answers: ForgeAnswers): string {
   const { name, tokenVariable, webhookSecretVariable: secret } = answers;
   const steps = [
     tokenVariable && !host.variables[tokenVariable] && `Set ${tokenVariable} to the token.`,
     secret && !host.variables[secret] && `Set ${secret} to the output of \`openssl rand -hex 32\`.`,
     secret && `On the forge, add a JSON webhook to https://YOUR_HOST/webhooks/${name}, with the secret in ${secret}.`,
+    !installationSettings(operator).review.automatic &&
+      "To have every pull request reviewed too, set `review: { automatic: true }` in that file.",
     "Start `pullwright serve`, and label an issue `pullwright`. Or, for one issue: pullwright run ISSUE_URL",
   ].filter(Boolean);
   return [`\nSaved ${name} in ${printable(settingsFile)}. Next:`, ...steps.map((step) => `  - ${step}`)].join("\n");

@@ -1,8 +1,10 @@
+import type { ChangePolicy } from "../../config/change-policy-settings.js";
 import type { Concern } from "../../domain/policy.js";
 import type { Proof, ProofFinding } from "../../domain/proof.js";
 import type { Finding, Severity } from "../../domain/review.js";
 import { clipMiddle, oneLine, plural } from "../../domain/text.js";
 import type { Change } from "../../policy/changes/change.js";
+import { wideMatcher } from "../../policy/globs.js";
 import { describeFailures } from "../../proof/diagnostics.js";
 import { fingerprintOf } from "./place.js";
 
@@ -10,6 +12,7 @@ const LONGEST_DETAIL = 2000;
 /** Policy also tells the agent what to do next, which is no advice for a person. */
 const FOR_THE_AGENT = /hand back|git show HEAD|^Undo\b|^Restore\b|^Mend\b/i;
 
+type Generators = Pick<ChangePolicy, "generators">;
 type Facts = Pick<Finding, "category" | "severity" | "title" | "problem" | "impact" | "howToCheck" | "path">;
 
 function finding(identity: unknown, facts: Facts, line = 1): Finding {
@@ -24,11 +27,10 @@ const wordingOf = ({ message }: Concern): string =>
     .join(" ");
 
 /** What is wrong whoever wrote it. The other concerns, such as a protected path, only limit the agent. */
-function breachOf({
-  rule,
-  decision,
-  message,
-}: Concern): { severity: Severity; title: string; impact: string } | undefined {
+function breachOf(
+  { rule, decision, message, path = "" }: Concern,
+  { generators }: Generators,
+): { severity: Severity; title: string; impact: string } | undefined {
   if (decision !== "deny") return undefined;
   if (rule === "secret" && message.includes(" adds a secret ")) {
     const impact = "It stays in the history even if a later commit removes it, so it must be revoked.";
@@ -40,25 +42,30 @@ function breachOf({
   if (rule === "dependency") {
     return { severity: "high", title: "A manifest cannot be read", impact: "Installing the dependencies will fail." };
   }
-  if (rule === "generated" && message.includes("In a fresh sandbox")) {
+  // A generator that was guessed, or that could not run, shows nothing against the file.
+  const isConfigured = generators.some(({ paths }) => wideMatcher(paths)(path));
+  if (rule === "generated" && isConfigured && message.includes("the generator wrote something else")) {
     const impact = "The next run of the generator will undo the edit.";
     return { severity: "medium", title: "A generated file does not match its generator", impact };
   }
   return undefined;
 }
 
-export function policyOutcome(concerns: readonly Concern[]): { findings: Finding[]; risks: string[] } {
+export function policyOutcome(
+  concerns: readonly Concern[],
+  policy: Generators,
+): { findings: Finding[]; risks: string[] } {
   const findings: Finding[] = [];
   const risks: string[] = [];
   for (const concern of concerns) {
     const { rule, path, decision } = concern;
-    const [breach, problem] = [breachOf(concern), wordingOf(concern)];
+    const [breach, problem] = [breachOf(concern, policy), wordingOf(concern)];
     if (breach && path) {
       const line = Number(/^\d+/.exec(problem.split(`${path}:`)[1] ?? "")?.[0] ?? 1);
       const howToCheck = `Read ${path}. The check is the policy rule \`${rule}\`, which involves no model.`;
       const identity = [rule, problem.replace(/:\d+/g, "")];
       findings.push(finding(identity, { ...breach, category: "policy", path, problem, howToCheck }, line));
-    } else if (decision !== "allow" && rule !== "generated") {
+    } else if (decision !== "allow" && (rule !== "generated" || problem.includes("In a fresh sandbox"))) {
       risks.push(problem);
     }
   }
@@ -93,14 +100,14 @@ export function proofFindings(proof: Proof, change: Change, riskiestPath: string
 
 /** Often the right consequence of an intended change, so each is a finding only where no model judges the change. */
 export function weakenedTests(proof: Proof, change: Change, riskiestPath: string): Finding[] {
-  const kinds = [
-    ["Tests that passed on the base no longer run", proof.lost],
-    ["The change alters what the tests accept", proof.bent],
-  ] as const;
-  return kinds.flatMap(([title, items]) => {
-    const problem = clipMiddle(items.map(({ subject, reason }) => `${subject}: ${reason}`).join("\n"), LONGEST_DETAIL);
-    if (items.length === 0) return [];
-    return finding([title, items[0]?.subject], {
+  // One finding, since a skipped test is both lost and bent.
+  const items = [...proof.lost, ...proof.bent];
+  if (items.length === 0) return [];
+  const title =
+    proof.lost.length > 0 ? "Tests that passed on the base no longer run" : "The change alters what the tests accept";
+  const problem = clipMiddle(items.map(({ subject, reason }) => `${subject}: ${reason}`).join("\n"), LONGEST_DETAIL);
+  return [
+    finding([title, items[0]?.subject], {
       category: "proof",
       severity: "medium",
       path: pathIn(problem, change) ?? riskiestPath,
@@ -108,8 +115,8 @@ export function weakenedTests(proof: Proof, change: Change, riskiestPath: string
       problem,
       impact: "Unless that is meant, a regression could pass unnoticed.",
       howToCheck: `Run \`${proof.repeat}\`.`,
-    });
-  });
+    }),
+  ];
 }
 
 const pathIn = (text: string, { files }: Change): string | undefined =>

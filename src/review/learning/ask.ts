@@ -5,7 +5,10 @@ import type { ReviewMemory } from "../../ports/review-memory.js";
 const OUTPUT_TOKENS = 4000;
 const DEADLINE_MS = 180_000;
 
-/** One question with no tools, outside any run. Undefined if the model gives no whole answer. An outage is thrown. */
+/**
+ * One question with no tools, outside any run. Undefined if the model gives no whole answer. An outage is thrown, and so
+ * tried again, only if it has cost nothing.
+ */
 export type Ask = (role: ModelRole, system: string, text: string) => Promise<string | undefined>;
 
 /** Undefined where no model is set. A question that could cost more than `usd` is not asked. */
@@ -26,10 +29,11 @@ export function createAsk(models: ModelGateway, memory: ReviewMemory, usd: numbe
       signal: AbortSignal.timeout(DEADLINE_MS),
       remainingUsd: usd,
     });
-    await memory.charge(outcome.charges.reduce((sum, { costUsd }) => sum + costUsd, 0));
+    const spent = outcome.charges.reduce((sum, { costUsd }) => sum + costUsd, 0);
+    await memory.charge(spent);
     if (outcome.ok) return outcome.truncated ? undefined : outcome.message.text;
     // Never `rate_limited`, which would hold up the forge's other jobs.
-    if (["rate_limited", "unavailable", "aborted"].includes(outcome.failure)) {
+    if (spent === 0 && ["rate_limited", "unavailable", "aborted"].includes(outcome.failure)) {
       throw new RemoteError("unavailable", outcome.reason);
     }
     return undefined;

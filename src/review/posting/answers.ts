@@ -1,11 +1,13 @@
+import { reviewCommandIn } from "../../domain/comment-command.js";
 import { fenced } from "../../domain/fence.js";
 import type { PostedFinding } from "../../domain/posted-finding.js";
+import { RemoteError } from "../../domain/remote-error.js";
 import { clipMiddle, plural } from "../../domain/text.js";
 import { visibleMarkdown } from "../../domain/visible-markdown.js";
 import type { Comment } from "../../ports/discussion.js";
 import type { ReviewThread } from "../../ports/forge.js";
 import type { Ask } from "../learning/ask.js";
-import { markHeard, replyOnce, type Said, unheard } from "./commands.js";
+import { isAnswered, markHeard, reply, type Said, unheard } from "./commands.js";
 import type { Desk } from "./desk.js";
 import { paragraphs, prose } from "./markdown.js";
 
@@ -22,15 +24,16 @@ export interface AnswerParts {
 
 /** Answers the last word in each finding's thread, if a maintainer or the pull request's author had it. */
 export async function answerReplies(desk: Desk, parts: AnswerParts): Promise<void> {
-  const waiting = unheard(desk);
+  // A command is obeyed at the next look, if its finding was not known at the start of this one.
+  const waiting = unheard(desk).filter(({ comment }) => !reviewCommandIn(comment.body, desk.self.name));
   for (const thread of new Set(waiting.flatMap(({ thread }) => thread ?? []))) {
     const replies = waiting.filter((said) => said.thread === thread);
     const admitted: Comment[] = [];
     for (const comment of thread.comments) if (await mayBeRead(desk, comment)) admitted.push(comment);
     const last = replies.findLast(({ comment }) => admitted.includes(comment));
-    if (last?.about && !isSettledSince(last.about, last.comment)) {
+    if (last?.about && !isAnswered(desk, last) && !isSettledSince(last.about, last.comment)) {
       const text = await answerTo(desk, parts, last, last.about, { ...thread, comments: admitted });
-      if (text) await replyOnce(desk, last, text);
+      if (text) await reply(desk, last, text);
     }
     await markHeard(desk, ...replies.map(({ key }) => key));
   }
@@ -54,9 +57,13 @@ async function answerTo(desk: Desk, parts: AnswerParts, { key }: Said, posted: P
     return text;
   }
   const question = questionOf(desk, posted, thread, await parts.read(posted.finding.path));
-  // Counted first, so that no crash or outage can spend more than the limit.
+  // Counted first, so that no crash can spend more than the limit. An outage has cost nothing, and is given back.
   await note.update({ replies: used + 1 });
-  const written = (await ask("strong", SYSTEM, question))?.trim() ?? "";
+  const answered = await ask("strong", SYSTEM, question).catch(async (error: unknown) => {
+    if (error instanceof RemoteError) await note.update({ replies: used });
+    throw error;
+  });
+  const written = answered?.trim() ?? "";
   const pieces = written.includes(NO_ANSWER) ? [] : written.split(/\n\s*\n/).slice(0, 6);
   const text = paragraphs(...pieces.map((piece) => prose(piece)));
   await note.update({ answer: { key, text } });

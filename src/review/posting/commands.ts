@@ -40,14 +40,16 @@ export function unheard(desk: Desk): Said[] {
 export const markHeard = ({ note }: Desk, ...keys: readonly string[]): Promise<void> =>
   note.update({ heard: [...(note.value.heard ?? []), ...keys] });
 
-/** Answers where the person spoke, unless that has been done. */
-export async function replyOnce(desk: Desk, { key, thread }: Said, body: string): Promise<void> {
-  const { forge, live, self } = desk;
-  const marker = reviewReplyMarker(keyOf(key).slice(0, 12));
-  const said = thread?.comments ?? desk.comments;
-  if (said.some((comment) => comment.marker === marker && comment.author.id === self.id)) return;
-  if (thread) await forge.reply(live.number, thread, body, marker);
-  else await forge.discussion(live.number).create(body, marker);
+const markerFor = ({ key }: Said): string => reviewReplyMarker(keyOf(key).slice(0, 12));
+
+/** A reply comes after the effect, so it shows what was done before a kill, or from another state folder. */
+export const isAnswered = ({ comments, self }: Desk, said: Said): boolean =>
+  (said.thread?.comments ?? comments).some(({ marker, author }) => marker === markerFor(said) && author.id === self.id);
+
+/** Answers where the person spoke. */
+export async function reply({ forge, live }: Desk, said: Said, body: string): Promise<void> {
+  if (said.thread) await forge.reply(live.number, said.thread, body, markerFor(said));
+  else await forge.discussion(live.number).create(body, markerFor(said));
 }
 
 /** Carries out what people with write access have commanded, each comment once. */
@@ -55,8 +57,9 @@ export async function obeyCommands(desk: Desk, handover: Handover): Promise<void
   for (const said of unheard(desk)) {
     const command = reviewCommandIn(said.comment.body, desk.self.name);
     if (!command) continue;
-    const answer = (await desk.isMaintainer(said.comment.author)) && (await obey(desk, handover, said, command));
-    if (answer) await replyOnce(desk, said, answer);
+    const counts = !isAnswered(desk, said) && (await desk.isMaintainer(said.comment.author));
+    const answer = counts && (await obey(desk, handover, said, command));
+    if (answer) await reply(desk, said, answer);
     await markHeard(desk, said.key);
   }
 }

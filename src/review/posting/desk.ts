@@ -16,8 +16,8 @@ export interface PullRequestNote {
   readonly again?: boolean;
   /** The latest result that was taken in. */
   readonly latest?: { readonly key: string; readonly review: Outline; readonly gates: boolean };
-  /** The latest head whose review did not fail, and the branch that it was to go into. */
-  readonly reviewed?: { readonly head: string; readonly base: string };
+  /** The latest head whose review did not fail, the branch that it was to go into, and what the budget left unread. */
+  readonly reviewed?: { readonly head: string; readonly base: string; readonly unread?: readonly string[] };
   /** What a person has let through, for one head only. */
   readonly override?: { readonly by: string; readonly head: string; readonly subjects: readonly string[] };
   readonly statusKey?: string;

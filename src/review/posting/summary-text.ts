@@ -1,6 +1,7 @@
 import type { PostedFinding } from "../../domain/posted-finding.js";
-import { type LeftOut, type Review, SEVERITIES } from "../../domain/review.js";
+import type { LeftOut, Review } from "../../domain/review.js";
 import { plural } from "../../domain/text.js";
+import { severityRank } from "../findings/rank.js";
 import { commentText, labelsOf, placeText } from "./comment-text.js";
 import { folded, literal, paragraphs, prose, short } from "./markdown.js";
 
@@ -14,8 +15,9 @@ export type Outline = Omit<Review, "findings" | "earlier">;
 
 /** `gate` is what the blocking status says, if there is one. */
 export function summaryText(review: Outline, findings: readonly PostedFinding[], gate?: string): string {
-  const gravity = ({ finding }: PostedFinding): number => SEVERITIES.indexOf(finding.severity);
-  const sorted = findings.toSorted((a, b) => gravity(a) - gravity(b) || a.id.localeCompare(b.id));
+  const sorted = findings.toSorted(
+    (a, b) => severityRank(a.finding) - severityRank(b.finding) || a.id.localeCompare(b.id),
+  );
   const open = sorted.filter(({ fate }) => !["addressed", "dismissed", "restored"].includes(fate));
   const ended = sorted.filter((each) => !open.includes(each));
   const outside = open.filter(({ shownIn }) => shownIn === "summary");

@@ -1,7 +1,7 @@
 import { keyOf } from "../../domain/digest.js";
 import { type JournalEntry, lastEntry } from "../../domain/journal.js";
-import { findingMarker, type PostedFinding } from "../../domain/posted-finding.js";
-import type { Finding, Recheck, Review } from "../../domain/review.js";
+import { findingIn, findingMarker, type PostedFinding } from "../../domain/posted-finding.js";
+import { type Finding, type Recheck, type Review, unfinishedReview } from "../../domain/review.js";
 import type { Run } from "../../domain/run.js";
 import type { Desk } from "./desk.js";
 import { short } from "./markdown.js";
@@ -19,11 +19,12 @@ export async function takeIn(desk: Desk, run: Run, entries: readonly JournalEntr
   const rechecked = earlier.flatMap(({ finding, ...recheck }) =>
     afterRecheck(desk, { ...recheck, finding: { ...finding, advisory: !blocking.includes(finding.category) } }),
   );
-  await desk.save([...rechecked, ...findings.flatMap((finding) => raised(desk, run, finding))]);
+  await desk.save([...rechecked, ...recognised(desk, findings).flatMap((finding) => raised(desk, run, finding))]);
   await desk.memory.spendRemarks(rechecked.filter(({ fate }) => fate === "addressed").map(({ id }) => id));
+  const unread = outline.leftOut.flatMap(({ path, reason }) => (reason === "budget" ? path : []));
   await note.update({
     latest: { key, gates: asked.gates, review: carriedOver(outline, note.value.latest?.review) },
-    ...(outline.status !== "failed" && { reviewed: { head: live.headCommit, base: live.base } }),
+    ...(outline.status !== "failed" && { reviewed: { head: live.headCommit, base: live.base, unread } }),
   });
 }
 
@@ -31,8 +32,7 @@ export async function takeIn(desk: Desk, run: Run, entries: readonly JournalEntr
 function resultOf(run: Run, entries: readonly JournalEntry[], head: string): Review {
   const review = lastEntry(entries, "review_completed")?.review;
   if (review && (run.finalStatus === "ready_for_review" || review.status === "failed")) return review;
-  const nothing = { findings: [], earlier: [], risks: [], split: [], leftOut: [], notes: [], proof: null, since: null };
-  return { ...nothing, status: "failed", summary: run.reason ?? "It stopped early.", base: head, head };
+  return unfinishedReview(run.reason, { base: head, head });
 }
 
 /** A push that changes only a document does not wipe out what was said of the code. */
@@ -46,6 +46,29 @@ function carriedOver(review: Outline, before: Outline | undefined): Outline {
 
 const known = (desk: Desk, { fingerprint }: Finding): PostedFinding | undefined =>
   desk.findings.find(({ finding }) => finding.fingerprint === fingerprint);
+
+/**
+ * A state folder that never saw a thread cannot tell the model of it, and the model may mark other lines of the same
+ * fault. Such a finding takes the thread's fingerprint. One that blocks is never taken for another.
+ */
+function recognised(desk: Desk, findings: readonly Finding[]): Finding[] {
+  const stored = desk.findings.map(({ finding }) => finding);
+  const claimed = new Set([...stored, ...findings].map(({ fingerprint }) => fingerprint));
+  return findings.map((finding) => {
+    const { fingerprint: own, advisory, snippet } = finding;
+    if (!advisory || snippet === "" || known(desk, finding) || desk.threadsMarked(findingMarker(own)).length > 0) {
+      return finding;
+    }
+    for (const { path, line = 0, comments } of desk.threads) {
+      const { fingerprint, ending } = comments[0]?.author.id === desk.self.id ? findingIn(comments[0].marker) : {};
+      const isThere = path === finding.path && line >= finding.line && line <= finding.endLine;
+      if (!fingerprint || !isThere || ending === "fixed" || claimed.has(fingerprint)) continue;
+      claimed.add(fingerprint);
+      return { ...finding, fingerprint };
+    }
+    return finding;
+  });
+}
 
 /** People often resolve a thread first, and push its fix after. */
 export const awaitsFix = ({ fate, dismissal }: PostedFinding): boolean =>
@@ -79,6 +102,7 @@ function raised(desk: Desk, { id: runId, request }: Run, finding: Finding): Post
       liked: false,
       vouched: request.review?.trust === "trusted",
       postedAt: Date.now(),
+      ratedAt: wasDismissed ? Date.now() : undefined,
     },
   ];
 }

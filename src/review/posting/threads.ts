@@ -1,7 +1,7 @@
 import { findingMarker, type PostedFinding } from "../../domain/posted-finding.js";
 import { RemoteError } from "../../domain/remote-error.js";
-import { SEVERITIES } from "../../domain/review.js";
 import type { ReviewThread } from "../../ports/forge.js";
+import { severityRank } from "../findings/rank.js";
 import { placementOf, type ShownLines, shownLinesOf } from "./anchors.js";
 import { commentText, endedText, mayBeApplied } from "./comment-text.js";
 import type { Desk } from "./desk.js";
@@ -21,8 +21,7 @@ export async function openThreads(desk: Desk, readDiff: DiffReader): Promise<voi
   // After a push, their lines are not known until the next review has ended.
   if (pending.length === 0 || desk.note.value.latest?.review.head !== desk.live.headCommit) return;
   const shown = shownLinesOf(await readDiff());
-  const gravity = ({ finding }: PostedFinding): number => SEVERITIES.indexOf(finding.severity);
-  for (const posted of pending.sort((a, b) => gravity(a) - gravity(b))) {
+  for (const posted of pending.sort((a, b) => severityRank(a.finding) - severityRank(b.finding))) {
     const hasThread = liveThreadOf(desk, posted) !== undefined || (await comment(desk, posted, shown));
     await desk.save([{ ...posted, shownIn: hasThread ? "thread" : "summary" }]);
   }

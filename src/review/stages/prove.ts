@@ -19,7 +19,8 @@ export async function prove(context: ReviewContext, signal: AbortSignal): Promis
   const isEmpty = await hasNothingToReview(context);
   const proof = lastEntry(entries, "proof_recorded")?.proof;
   const checks = lastEntry(entries, "checks_finished");
-  if (!isEmpty && !checks) {
+  if (!checks) {
+    if (isEmpty) return [await checkSkipped(context, signal)];
     if (context.request.execute && !proof) return [{ type: "proof_recorded", proof: await runProof(context, signal) }];
     return runChecks(context, proof, signal);
   }
@@ -29,7 +30,7 @@ export async function prove(context: ReviewContext, signal: AbortSignal): Promis
   if (!next) return [enter("find")];
   const isConclusive = isEmpty || (proof !== undefined && proof.verdict !== "inconclusive");
   const concluded = isConclusive ? (["policy", "proof"] as const) : (["policy"] as const);
-  const checked = { findings: checks?.findings ?? [], concluded };
+  const checked = { findings: checks.findings, concluded };
   return [{ type: "finding_rechecked", recheck: await recheck(context, next, checked, signal) }];
 }
 
@@ -49,20 +50,32 @@ async function runProof(context: ReviewContext, signal: AbortSignal): Promise<Pr
   return prover.prove({ head: headCommit, signal, onProgress: context.held.announce });
 }
 
-async function runChecks(context: ReviewContext, proof: Proof | undefined, signal: AbortSignal) {
-  const { execute, headCommit } = context.request;
-  const { policy, models } = await context.settings();
-  const change = await context.change();
+async function askPolicy(context: ReviewContext, execute: boolean, signal: AbortSignal) {
+  const { policy } = await context.settings();
   const concerns = await reviewChange({
     repository: await context.repository(),
     base: context.base,
-    head: headCommit,
+    head: context.request.headCommit,
     policy,
     project: execute ? await context.project() : undefined,
     exhaustive: true,
     signal,
   });
-  const { findings, risks } = policyOutcome(concerns);
+  return { ...policyOutcome(concerns, policy), tooLarge: concerns.some(({ rule }) => rule === "size") };
+}
+
+/** Even a document can hold a secret. Nothing is run for such a change, except to check an earlier finding again. */
+async function checkSkipped(context: ReviewContext, signal: AbortSignal): Promise<JournalEvent> {
+  const hasEarlier = briefingOf(context.held.entries).open.some(({ category }) => category === "policy");
+  const { findings } = await askPolicy(context, context.request.execute && hasEarlier, signal);
+  return { type: "checks_finished", findings, risks: [], tooLarge: false };
+}
+
+async function runChecks(context: ReviewContext, proof: Proof | undefined, signal: AbortSignal) {
+  const { execute } = context.request;
+  const { models } = await context.settings();
+  const change = await context.change();
+  const { findings, risks, tooLarge } = await askPolicy(context, execute, signal);
   if (proof) {
     const riskiest = scopeOf(context.held.entries).paths[0] ?? change.files[0]?.path ?? "";
     findings.push(...proofFindings(proof, change, riskiest));
@@ -70,7 +83,6 @@ async function runChecks(context: ReviewContext, proof: Proof | undefined, signa
     if (models.strong.length === 0) findings.push(...weakened);
     else risks.push(...weakened.map(({ title, problem }) => `${title}. ${oneLine(problem, 400)}`));
   }
-  const tooLarge = concerns.some(({ rule }) => rule === "size");
   const finished: JournalEvent = { type: "checks_finished", findings, risks, tooLarge };
   if (!execute) return [finished, limitation(NO_EXECUTION)];
   const blockers = proof?.blockers.map(({ subject, reason }) => oneLine(`${subject}: ${reason}`, 300)) ?? [];

@@ -7,16 +7,22 @@ import type { ForgePullRequest } from "../../../ports/forge.js";
 import type { Handover } from "../../../review/posting/commands.js";
 import { literal, paragraphs, prose } from "../../../review/posting/markdown.js";
 import type { ReviewedRepository } from "../../review-desk.js";
+import { mayTrust } from "../../review-pull-request.js";
 import type { Services } from "../../services.js";
 import { submitRun } from "../submit.js";
 
 /** The agent revises a pull request of its own. It never pushes to a person's branch, but opens a pull request on it. */
-export function handoverOn(services: Services, { place, repo }: ReviewedRepository, live: ForgePullRequest): Handover {
+export function handoverOn(services: Services, reviewed: ReviewedRepository, live: ForgePullRequest): Handover {
   const { store } = services;
+  const { place, repo } = reviewed;
   return {
     async fix({ id, finding }, by, key) {
       if (live.state !== "open") return `This pull request is ${live.state}. Open an issue for the finding instead.`;
       if (live.fromFork) return "The agent cannot work on a fork's branch. The finding is left to its author.";
+      // A fix takes its settings from the branch that it starts on, and installs that branch with credentials.
+      if (!(await mayTrust(reviewed, live))) {
+        return "The agent works only on a branch whose author has write access. The finding is left to its author.";
+      }
       const ticket = ticketOf(finding, `${live.url} (${id})`);
       const owner = (await store.runs.open(place)).find(({ pullRequest }) => pullRequest?.number === live.number);
       if (owner && owner.pullRequest?.commit === live.headCommit) {

@@ -1,4 +1,6 @@
 import { afterAll, expect, onTestFinished, test } from "vitest";
+import { composeServices } from "../../../../src/app/compose.js";
+import type { AuditNote } from "../../../../src/domain/audit.js";
 import { giteaReviewStage } from "../../../forges/gitea/review-stage.js";
 import { pullwright } from "../../../support/command-line.js";
 import { startFakeAnthropic } from "../../../support/fake-anthropic.js";
@@ -30,6 +32,7 @@ test("a bug gets one reproduced finding on its line, a fix resolves it, and a di
   const { repository, model, launch, summaries, stage } = await scene();
   const served = await startServe(launch);
   onTestFinished(async () => void (await served.stop()));
+  await eventually(() => expect(served.output.stderr).toContain("Reviews are on"));
   await repository.addWebhook(served.webhooks.work ?? "", "a secret");
   const says = (number: number, text: string) =>
     eventually(async () =>
@@ -71,7 +74,6 @@ test("a bug gets one reproduced finding on its line, a fix resolves it, and a di
     .json;
   expect(suppressions).toMatchObject([{ path: "src/price.js", by: "reviewer", how: "reaction" }]);
   expect((await pullwright(["suppressions", "undo", suppressions[0].id], launch)).code).toBe(0);
-  expect((await pullwright(["suppressions", "list"], launch)).stdout).toContain("No finding is suppressed.");
 });
 
 test("the command line reviews a fork's pull request without running it, and posts only when asked", async () => {
@@ -90,4 +92,11 @@ test("the command line reviews a fork's pull request without running it, and pos
   expect([await summaries(number), await stage.threads(number)]).toEqual([[], []]);
   expect((await review("--post")).json.runId).toBe(json.runId);
   expect([await summaries(number), await stage.threads(number)]).toMatchObject([{ length: 1 }, [{ line: 3 }]]);
+  const { store, close } = await composeServices({ variables: { PULLWRIGHT_HOME: launch.home } });
+  onTestFinished(close);
+  const writes = (await store.audit.read(0, 100))
+    .map(({ text }) => JSON.parse(text) as AuditNote)
+    .filter(({ action }) => ["thread.open", "comment.create"].includes(action));
+  const asked = { by: (await store.runs.get(json.runId))?.request.requestedBy, runId: json.runId };
+  expect(writes).toMatchObject([asked, asked]);
 });

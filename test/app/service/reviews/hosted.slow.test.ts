@@ -5,7 +5,7 @@ import { githubReviewStage } from "../../../forges/github/review-stage.js";
 import { gitlabReviewStage } from "../../../forges/gitlab/review-stage.js";
 import { startFakeAnthropic } from "../../../support/fake-anthropic.js";
 import { hostedAzure, hostedGithub, hostedGitlab } from "../../../support/hosted-forges.js";
-import { BUGGY_CHANGE, openingOf, reviewing, SHOP } from "../../../support/scripted-review.js";
+import { BUGGY_CHANGE, confirm, openingOf, reviewing, SHOP } from "../../../support/scripted-review.js";
 import { SILENT } from "../../../support/scripted-workflow.js";
 import { eventually, MODEL, pusherTo, servicesFor } from "./scene.js";
 
@@ -20,7 +20,7 @@ const FORGES = {
     return { ...hosted, stage: githubReviewStage(hosted.stage), show, ref: "refs/pull/2/head" };
   },
   async GitLab() {
-    const hosted = await hostedGitlab(SHOP);
+    const hosted = await hostedGitlab({ ...SHOP, "test/price.test.js": "grep -q discounted src/price.js\n" });
     const show = (name: string, commit: string) => hosted.stage.project.branches.set(name, commit);
     return { ...hosted, stage: gitlabReviewStage(hosted.stage), show, ref: "refs/merge-requests/1/head" };
   },
@@ -35,9 +35,9 @@ const FORGES = {
 
 test.each(Object.entries(FORGES))(
   "a fork's pull request on %s is found by polling, and its diff comes from git alone (fault 11)",
-  async (_, setUp) => {
+  async (name, setUp) => {
     const { stage, forge, variables, bare, git, show, ref } = await setUp();
-    const model = await startFakeAnthropic(reviewing());
+    const model = await startFakeAnthropic(reviewing({ verify: [confirm({ test: undefined, whyNoTest: "None." })] }));
     onTestFinished(() => model.close());
     const head = await (await pusherTo(bare, show))("topic", BUGGY_CHANGE);
     const trialMerge = () => git("commit-tree", "-p", "main", "-p", head, "-m", "Merge", `${head}^{tree}`);
@@ -46,7 +46,8 @@ test.each(Object.entries(FORGES))(
     const number = stage.propose("outsider", "topic", { inFork: true, body: "Fixes #1" });
 
     const service = { pollSeconds: 1, retrySeconds: 0.1, shutdownSeconds: 1 };
-    const settings = { forges: { work: forge }, models: MODEL, service, review: { automatic: true, block: ["proof"] } };
+    const review = { automatic: true, block: ["proof"], runUntrusted: name === "GitLab" };
+    const settings = { forges: { work: forge }, models: MODEL, service, review };
     const services = await servicesFor(settings, { ...variables, ...model.variables });
     const failures: string[] = [];
     const started = await startService(services, { observer: SILENT, log: (text) => void failures.push(text) });
@@ -58,6 +59,7 @@ test.each(Object.entries(FORGES))(
     expect(stage.threads(number)).toEqual([{ path: "src/price.js", line: 3, replaces: [3, 3], body }]);
     const comments = await stage.forge.repository(stage.path).discussion(number).list();
     expect(comments).toMatchObject([{ body: expect.stringContaining("1 open finding") }]);
+    expect(comments[0]?.body).toContain(review.runUntrusted ? "**Proof:** checked" : "No code of this change was run");
     expect(model.requests.map(openingOf)[0]).toContain("add subtracts");
   },
 );

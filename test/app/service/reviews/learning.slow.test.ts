@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { categoryStandings, listSuppressions, undoSuppression } from "../../../../src/app/review-memory.js";
+import { reviewSettings } from "../../../../src/config/review-settings.js";
+import { briefingFor } from "../../../../src/review/learning/briefing.js";
 import { USERS } from "../../../forges/gitlab/fake-state.js";
 import { deskScene, findingAt, numbered } from "./scene.js";
 
@@ -38,12 +40,14 @@ test("only people with write access teach it, and a dismissal can be undone", as
     { category: "correctness", overall: { useful: 1, rated: 5 } },
   ]);
 
-  const told = await reviewed(await propose(BUGS));
+  const nextBriefing = () =>
+    briefingFor(store.reviews, { name: "work", path: stage.path }, 99, reviewSettings.parse({}));
+  const told = await nextBriefing();
   expect(told.suppressed.map(({ fingerprint }) => fingerprint).sort()).toEqual(["f18", "f4", "f6"]);
   expect(told.negativeExamples).toContainEqual(expect.objectContaining({ reason: "we use `round` here" }));
   const [{ id, finding } = expect.unreachable()] = await listSuppressions(services);
   await undoSuppression(services, id.slice(0, 8).toUpperCase(), "tester");
-  const { suppressed } = await reviewed(await propose(BUGS));
+  const { suppressed } = await nextBriefing();
   expect(suppressed.map(({ fingerprint }) => fingerprint)).not.toContain(finding.fingerprint);
   expect(suppressed).toHaveLength(2);
   await expect(undoSuppression(services, "nothing", "tester")).rejects.toMatchObject({ kind: "usage" });

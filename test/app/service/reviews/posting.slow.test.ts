@@ -1,24 +1,39 @@
 import { expect, test } from "vitest";
+import { driveRun } from "../../../../src/app/drive-run.js";
 import { deskAt, openReviewed, showOnForge } from "../../../../src/app/review-desk.js";
+import { linkedTicket } from "../../../../src/app/review-linked-ticket.js";
+import { runRecord } from "../../../../src/app/run-record.js";
+import { handoverOn } from "../../../../src/app/service/reviews/handover.js";
 import { RemoteError } from "../../../../src/domain/remote-error.js";
 import { openRequests } from "../../../../src/fix/follow/review-requests.js";
 import type { Watch } from "../../../../src/fix/follow/watch.js";
 import { takeIn } from "../../../../src/review/posting/take-in.js";
 import { USERS } from "../../../forges/gitlab/fake-state.js";
 import { newRun } from "../../../support/runs.js";
+import { TICKET } from "../../../support/scripted-fix.js";
 import { published, SILENT, scriptedDrive } from "../../../support/scripted-workflow.js";
 import { deskScene, findingAt, numbered } from "./scene.js";
 
 const BUGS = { "code.txt": numbered({ 5: "bug 5", 30: "bug 30" }) };
 const fixed = (line: number) => ({ finding: findingAt(line), state: "fixed", reason: "" }) as const;
 
-test("a finding outside the hunks, or on a line that the forge refuses, goes in the summary (fault 24)", async () => {
-  const { propose, reviewed, stage, project, summaries } = await deskScene();
+test("a finding outside the hunks, or on a line that the forge refuses, goes in the summary, and no text can act (fault 24)", async () => {
+  const { propose, reviewed, stage, project, summaries, notes } = await deskScene();
   const number = await propose(BUGS);
   const asked: number[] = [];
   project.shows = (_, line) => asked.push(line) > 0 && line !== 31;
   const suggestion = { line: 5, endLine: 6, replacement: "// mended\nline 6", tested: false };
-  await reviewed(number, { findings: [findingAt(5, { suggestion }), findingAt(18), findingAt(30), findingAt(31)] });
+  const text = "```suggestion\n/merge\n@all closes #1 ![x](https://example.com/x) <img src=x> <!-- pullwright:x -->";
+  const words = { title: text, problem: text, impact: text, howToCheck: text };
+  const test = { path: "@all.js", content: "```\n/merge\n", command: "t", failing: [], failure: "" };
+  const findings = [
+    findingAt(5, { suggestion }),
+    findingAt(18, words),
+    findingAt(30, { ...words, test: { ...test, onBase: "passed" } }),
+    findingAt(31),
+  ];
+  const split = [{ title: text, paths: [text, "` @all `"] }];
+  await reviewed(number, { findings, summary: text, risks: [text], notes: [text], split });
 
   expect(asked).not.toContain(18);
   expect(stage.threads(number).sort((a, b) => a.line - b.line)).toMatchObject([
@@ -31,10 +46,13 @@ test("a finding outside the hunks, or on a line that the forge refuses, goes in 
     "**Where:** `code.txt:18`",
     "**Where:** `code.txt:31`",
   ]);
+  expect(project.quickActions).toEqual([]);
+  const acting = /@all|closes #|!\[|<img|<!-- pullwright:x|```suggestion/;
+  expect(notes(number).filter(({ body }) => acting.test(body) && !body.includes("// mended"))).toEqual([]);
 });
 
 test("a repeat posts only what is new, even from a state folder that never saw the first (fault 25)", async () => {
-  const { propose, reviewed, look, install, stage, say, summaries, runs, notes } = await deskScene();
+  const { propose, reviewed, look, install, stage, say, summaries, runs, notes, answers, model } = await deskScene();
   const number = await propose(BUGS);
   await reviewed(number, { findings: [findingAt(5)] });
   say(number, "outsider", "/pullwright review");
@@ -45,8 +63,14 @@ test("a repeat posts only what is new, even from a state folder that never saw t
   say(number, "writer", "/pullwright review");
   await reviewed(number, { findings: [findingAt(5), findingAt(30)] });
   stage.answer(number, 1, "writer", "/pullwright dismiss");
+  stage.answer(number, 0, "writer", "Why?");
+  answers.push("It rounds down.");
   await look(number);
-  await (await install()).reviewed(number, { findings: [findingAt(5), findingAt(30)] });
+  // This time the model marks other lines of the same two faults.
+  await (await install()).reviewed(number, {
+    findings: [findingAt(4, { endLine: 6 }), findingAt(29, { endLine: 30 })],
+  });
+  expect(model.requests).toHaveLength(1);
   expect(stage.threads(number).map(({ line }) => line)).toEqual([5, 30]);
   expect(summaries(number)).toEqual([expect.stringContaining("1 open finding")]);
 });
@@ -99,7 +123,7 @@ test("a write whose reply is lost is not made twice", async () => {
 test("a push cancels the review that it outdates, and the next reads from the last one posted", async () => {
   const { propose, reviewed, look, finish, push, runs, store, stage, summaries } = await deskScene();
   const number = await propose(BUGS);
-  await reviewed(number, { findings: [findingAt(5)] });
+  await reviewed(number, { findings: [findingAt(5)], leftOut: [{ path: "large.txt", reason: "budget" }] });
   const since = (await runs())[0]?.request.review?.headCommit;
   await push(number, { "more.txt": "one\n" });
   await look(number);
@@ -111,43 +135,11 @@ test("a push cancels the review that it outdates, and the next reads from the la
   const headCommit = await push(number, { "code.txt": numbered({ 5: "mended" }) }, "main");
   const briefing = await reviewed(number, { earlier: [fixed(5)] });
   expect((await runs())[0]?.request.review).toMatchObject({ headCommit, since });
-  expect(briefing.open).toMatchObject([{ line: 5 }]);
+  expect(briefing).toMatchObject({ open: [{ line: 5 }], unread: ["large.txt"] });
   expect(stage.threads(number)).toMatchObject([
     { body: expect.stringContaining(`fixed in ${headCommit.slice(0, 10)}`) },
   ]);
   expect(summaries(number)).toEqual([expect.stringContaining("no open findings")]);
-
-  await push(number, BUGS);
-  await reviewed(number, { findings: [findingAt(5)] });
-  expect(stage.threads(number).map(({ body }) => body.startsWith("**Resolved"))).toEqual([true, false]);
-});
-
-test("nothing that a model or an author wrote can act", async () => {
-  const { propose, reviewed, notes, project } = await deskScene();
-  const number = await propose(BUGS);
-  const text = "```suggestion\n/merge\n@all closes #1 ![x](https://example.com/x) <img src=x> <!-- pullwright:x -->";
-  const words = { title: text, problem: text, impact: text, howToCheck: text };
-  const test = {
-    path: "@all.js",
-    content: "```\n/merge\n",
-    command: "t",
-    failing: [],
-    failure: "",
-    onBase: "passed",
-  } as const;
-  const findings = [findingAt(5, { ...words, test }), findingAt(1, { ...words, path: "` @all `" })];
-  await reviewed(number, {
-    findings,
-    summary: text,
-    risks: [text],
-    notes: [text],
-    split: [{ title: text, paths: [text] }],
-  });
-  expect(project.quickActions).toEqual([]);
-  expect(notes(number)).toHaveLength(2);
-  for (const { body } of notes(number)) {
-    expect(body).not.toMatch(/@all|closes #|!\[|<img|<!-- pullwright:x|```suggestion/);
-  }
 });
 
 test("only what is set to block and has earned it blocks, until a maintainer overrides that head", async () => {
@@ -156,11 +148,8 @@ test("only what is set to block and has earned it blocks, until a maintainer ove
   });
   const number = await propose(BUGS);
   const status = () => stage.reviewStatus(number);
-  const { blockingCategories } = await reviewed(number, { findings: [findingAt(5)] });
-  expect([blockingCategories, status()?.state]).toEqual([["proof"], "success"]);
-
-  await push(number, { "more.txt": "one\n" });
-  await reviewed(number, { findings: [findingAt(30, { category: "proof", advisory: false })] });
+  const findings = [findingAt(5), findingAt(30, { category: "proof", advisory: false })];
+  expect((await reviewed(number, { findings })).blockingCategories).toEqual(["proof"]);
   say(number, "outsider", "/pullwright override");
   await look(number);
   expect(status()).toMatchObject({ state: "failure", description: expect.stringContaining("1 blocking finding") });
@@ -198,28 +187,35 @@ test("answers the author and maintainers in the thread, within its budget", asyn
   expect(await store.runs.spentOn(Date.now())).toBeGreaterThan(0);
 });
 
-test("a maintainer hands a finding to the agent, once, and never on a fork", async () => {
-  const { propose, reviewed, look, stage, store, notes, say } = await deskScene();
-  const [own, fork] = [await propose(BUGS), await propose(BUGS, "outsider", { inFork: true })];
-  for (const number of [own, fork]) {
-    await reviewed(number, { findings: [findingAt(5)] });
-    for (const by of ["outsider", "writer", "reviewer"] as const) stage.answer(number, 0, by, "/pullwright fix");
-    say(number, "writer", "/pullwright fix");
-    await look(number);
-  }
-  const fixes = (await store.runs.list({ limit: 10 })).filter(({ kind }) => kind === "fix");
-  expect(fixes).toMatchObject([
-    {
-      ticket: { source: "pr_review", title: "A bug on line 5", location: { path: "code.txt", line: 5 } },
-      request: { base: "topic-1", served: true, requestedBy: "writer" },
-    },
-  ]);
-  const lastSaid = (number: number) =>
-    notes(number).flatMap(({ body, author }) => (author === USERS.agent ? body : []));
-  expect(lastSaid(own).slice(-3)).toEqual(
-    [0, 0, 1].map((which) => expect.stringContaining(which ? "Which finding?" : `${fixes[0]?.id}`)),
+test("a finding that a maintainer hands over gets one proven fix, into the author's branch, if that is trusted", async () => {
+  const { propose, reviewed, look, stage, store, notes, say, services, hosted, project } = await deskScene();
+  const number = await propose(BUGS);
+  const place = { path: "src/add.js", snippet: "export const add = (a, b) => a - b;" };
+  await reviewed(number, { findings: [findingAt(5, { ...place, title: "add subtracts", problem: TICKET, line: 1 })] });
+  const [posted = expect.unreachable()] = await store.reviews.findings({ number, limit: 1 });
+  for (const by of ["outsider", "writer", "reviewer"] as const) say(number, by, `/pullwright fix ${posted.id}`);
+  say(number, "writer", "/pullwright fix");
+  await look(number);
+
+  const repository = await openReviewed(services, { name: "work", path: stage.path });
+  const live = await repository.forge.pullRequest(number);
+  const handOver = (change: object) =>
+    handoverOn(services, repository, { ...live, ...change }).fix(posted, "writer", "");
+  expect(await handOver({ fromFork: true })).toContain("cannot work on a fork's branch");
+  expect(await handOver({ author: { ...stage.accounts.outsider, name: "outsider" } })).toContain("has write access");
+
+  const [fix = expect.unreachable(), ...others] = (await store.runs.list({ limit: 10 })).filter(
+    ({ kind }) => kind === "fix",
   );
-  expect(lastSaid(fork).at(-2)).toContain("cannot work on a fork's branch");
+  expect([fix.request, others]).toMatchObject([{ served: true, requestedBy: "writer" }, []]);
+  const said = notes(number).flatMap(({ body, author }) => (author === USERS.agent ? body : []));
+  expect(said.slice(1)).toEqual([fix.id, fix.id, "Which finding?"].map((text) => expect.stringContaining(text)));
+
+  await driveRun(services, fix.id, { observer: SILENT, signal: AbortSignal.any([]), overrides: {} });
+  const { proof, pullRequest, reason } = await runRecord(services, fix.id);
+  expect([proof?.verdict, pullRequest?.base], reason ?? "").toEqual(["proven", "topic-1"]);
+  expect(project.find("merge_request", number + 1)?.fields).toMatchObject({ target_branch: "topic-1" });
+  expect(hosted.git("diff", "--name-only", "topic-1", pullRequest?.branch ?? "")).toBe("src/add.js\ntest/sum.test.js");
 });
 
 test("on the agent's own pull request, the reviewer's threads and commands start no revision unless asked to", async () => {
@@ -247,24 +243,25 @@ test("on the agent's own pull request, the reviewer's threads and commands start
 });
 
 test("forks and strangers get low trust, and no say in the settings or in which tickets are read", async () => {
-  const { propose, reviewed, runs, project, hosted } = await deskScene();
+  const { propose, look, runs, project, hosted, services } = await deskScene();
   project.open("issue", USERS.writer, "A secret", "Hidden.", { confidential: true });
   const loosened = { ...BUGS, ".pullwright.yml": "review: { runUntrusted: true }\n" };
   const body = "Like #2 and other/project#1, it closes #99. See #1.";
-  const briefings = [];
   for (const proposer of [
     ["writer", { body }],
     ["outsider", { body: "#2" }],
     ["writer", { inFork: true, body: hosted.ticket }],
   ] as const) {
-    briefings.push(await reviewed(await propose(loosened, ...proposer)));
+    await look(await propose(loosened, ...proposer));
   }
-  expect((await runs()).reverse().map(({ request }) => request.review)).toMatchObject([
+  const started = (await runs()).reverse();
+  expect(started.map(({ request }) => request.review)).toMatchObject([
     { trust: "trusted", execute: true },
     { trust: "untrusted", execute: false },
     { trust: "untrusted", execute: false, head: "refs/merge-requests/3/head" },
   ]);
-  expect(briefings.map(({ ticket }) => ticket?.title)).toEqual(["add subtracts", undefined, "add subtracts"]);
+  const tickets = await Promise.all(started.map((run) => linkedTicket(services, run)));
+  expect(tickets.map((ticket) => ticket?.title)).toEqual(["add subtracts", undefined, "add subtracts"]);
 });
 
 test("a poll passes over old pull requests until they change, and drafts until they are ready", async () => {

@@ -9,7 +9,9 @@ import { commitOn, file, open } from "../../../git/support.js";
 import { startFakeAnthropic } from "../../../support/fake-anthropic.js";
 import { type Files, temporaryFolder, writeFiles } from "../../../support/folders.js";
 import { hostedGitlab } from "../../../support/hosted-forges.js";
+import { following } from "../../../support/scripted-fix.js";
 import { ended, SILENT, scriptedDrive } from "../../../support/scripted-workflow.js";
+import { SHELL_FIX } from "../../../support/shell-project.js";
 
 export const MODEL = { strong: ["anthropic/claude-sonnet-5-6"] };
 
@@ -55,7 +57,9 @@ export async function deskScene({ review = {}, files = {} }: { review?: object; 
   const stage = gitlabReviewStage(hosted.stage);
   const { project, path } = stage;
   const answers: string[] = [];
-  const model = await startFakeAnthropic(() => ({ text: answers.shift() ?? "NO_ANSWER" }));
+  const model = await startFakeAnthropic((request) =>
+    request.body.tools?.length ? following(SHELL_FIX)(request) : { text: answers.shift() ?? "NO_ANSWER" },
+  );
   onTestFinished(() => model.close());
   const settings = { forges: { work: hosted.forge }, models: MODEL, review: { automatic: true, ...review } };
   const commitTo = await pusherTo(hosted.bare, (name, commit) => project.branches.set(name, commit));
