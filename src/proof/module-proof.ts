@@ -1,4 +1,5 @@
 import { isErrorOfKind } from "../domain/errors.js";
+import type { ProofFinding } from "../domain/proof.js";
 import { plural } from "../domain/text.js";
 import type { Module } from "../toolchains/toolchain.js";
 import { type Comparison, idsOf, ranToItsEnd, withStatus } from "./compare-runs.js";
@@ -9,6 +10,11 @@ import { compareChecks, compareSuites } from "./nothing-broke.js";
 import { runOldTests } from "./old-tests.js";
 import type { Scope } from "./scope.js";
 import { moduleLabel, type TestFiles, type Trial, testFilesOf } from "./trial.js";
+
+const NOT_SET_UP = "could not be set up";
+
+export const isFailedSetup = ({ subject, reason }: ProofFinding, module: Module): boolean =>
+  subject === moduleLabel(module) && reason.startsWith(NOT_SET_UP);
 
 /** The first four checks, for one module. */
 export async function proveModule(trial: Trial, module: Module): Promise<Findings> {
@@ -22,7 +28,7 @@ export async function proveModule(trial: Trial, module: Module): Promise<Finding
   } catch (error) {
     if (!isErrorOfKind(error, "environment", "workspace")) throw error;
     const detail = [error.message, error.cure].filter(Boolean).join("\n");
-    const reason = `could not be set up: ${error.message.split("\n")[0]}`;
+    const reason = `${NOT_SET_UP}: ${error.message.split("\n")[0]}`;
     return combine(findings, { blockers: [{ subject: moduleLabel(module), reason, detail }] });
   }
 }

@@ -1,6 +1,6 @@
 import type { ModuleSettings, ProjectSettings } from "../config/project-settings.js";
 import type { CommandResult } from "../domain/command.js";
-import type { TestReport, TestSelection } from "../domain/test-run.js";
+import type { TestCase, TestReport, TestSelection } from "../domain/test-run.js";
 import type { Tree } from "../ports/git.js";
 import type { Host } from "../ports/host.js";
 import type { Egress, RegistryCredential } from "../ports/sandbox.js";
@@ -111,6 +111,8 @@ export interface TestRunner {
   readonly name: string;
   /** Whether the whole suite includes this test file, for a runner that would also run others when they are named. */
   covers?(path: string): boolean;
+  /** The cases that a new file declares, for a runner that would run its neighbours too if given the file. */
+  casesIn?(path: string, content: string): readonly TestCase[];
   /** `reportFolder` is a new, empty folder below SCRATCH_ROOT. */
   invocation(selection: TestSelection, reportFolder: string): TestInvocation;
 }

@@ -85,3 +85,9 @@ test("a fault in new code is reproduced although base lacks that code, but a sli
   expect(review.answers[0]).toContain("a name that does not exist");
   expect(review.findings).toMatchObject([{ evidence: "reproduced", test: { onBase: "absent" } }]);
 });
+
+test("a project that the proof could not install is not installed again for a test", async () => {
+  const review = await verified([confirm()], { settings: "project: { install: exit 1 }" });
+  expect(review.findings).toMatchObject([{ evidence: "reasoned" }]);
+  expect(review.answers).toEqual(["Confirmed."]);
+});

@@ -7,6 +7,7 @@ import { oneLine } from "../../domain/text.js";
 import { diffOf } from "../change/file-diff.js";
 import type { ReviewContext } from "../context.js";
 import { linesOf } from "../findings/place.js";
+import { canTest } from "../verifying/trial-run.js";
 import { instructionsFor } from "./conventions.js";
 import { intentOf } from "./intent.js";
 import { DIFF_LEGEND, section, UNTRUSTED_RULE, untrustedSection } from "./sections.js";
@@ -61,7 +62,7 @@ export async function verifierOpening(context: ReviewContext, candidate: Candida
     ...untrustedSection(`The diff near the candidate\n${DIFF_LEGEND}`, "diff", shown.join("\n")),
     ...untrustedSection("Also changed", "files", others.slice(0, ROOM.otherFiles).join("\n")),
     ...untrustedSection("Callers and callees, on head", "code", neighbours),
-    ...(context.request.execute ? await testingSections(context, candidate) : []),
+    ...((await canTest(context, path)) ? await testingSections(context, candidate) : []),
     ...untrustedSection(
       "The candidate",
       "candidate",

@@ -6,6 +6,7 @@ import type { ReviewContext } from "../context.js";
 import { converse, type Stop } from "../conversation.js";
 import { decidedCandidates, limitation, unverifiedCandidates } from "../history.js";
 import { verifierOpening, verifierPrompt } from "../prompts/verifier.js";
+import { canTest } from "../verifying/trial-run.js";
 import { verdictTools } from "../verifying/verdict-tools.js";
 
 /** These end one conversation. Any other stop would meet the next one too. */
@@ -42,7 +43,7 @@ async function verifyCandidate(context: ReviewContext, candidate: Candidate, sig
       purpose: "verify",
       subject: candidate.fingerprint,
       models,
-      system: verifierPrompt(context.request.execute),
+      system: verifierPrompt(await canTest(context, candidate.path)),
       opening: () => verifierOpening(context, candidate),
       conclusions: (entries) => verdictTools(context, candidate, entries),
       readingTurns: 6,

@@ -1,8 +1,10 @@
 import type { FileChange } from "../../domain/change.js";
 import { isErrorOfKind } from "../../domain/errors.js";
+import { lastEntry } from "../../domain/journal.js";
 import type { TrialTree } from "../../domain/review-events.js";
 import type { TestCase, TestRun } from "../../domain/test-run.js";
 import { summariseTestRun } from "../../proof/diagnostics.js";
+import { isFailedSetup } from "../../proof/module-proof.js";
 import type { ReviewContext } from "../context.js";
 
 const TIMEOUT_SECONDS = 300;
@@ -22,6 +24,14 @@ interface Trial {
   readonly signal: AbortSignal;
 }
 
+/** Not where the proof has failed to install the module: trying again takes minutes, and no test can mend it. */
+export async function canTest(context: ReviewContext, path: string): Promise<boolean> {
+  if (!context.request.execute) return false;
+  const module = (await context.project()).moduleOf(path);
+  const { blockers = [] } = lastEntry(context.held.entries, "proof_recorded")?.proof ?? {};
+  return !module || !blockers.some((blocker) => isFailedSetup(blocker, module));
+}
+
 /** Lends a fresh sandbox of one tree plus the test, and a way to run it there. */
 export async function inFreshTree<Result>(
   context: ReviewContext,
@@ -39,8 +49,9 @@ export async function inFreshTree<Result>(
   const workbench = await project.openWorkbench([...new Map(layers.map((change) => [change.path, change])).values()]);
   try {
     return await use(async () => {
-      const files = [test.path, ...others];
-      const run = await workbench.runTests(module, { files }, { signal, timeoutSeconds: TIMEOUT_SECONDS });
+      const tests = others.length === 0 ? module.tests?.casesIn?.(test.path, test.content) : undefined;
+      const selection = tests?.length ? { tests } : { files: [test.path, ...others] };
+      const run = await workbench.runTests(module, selection, { signal, timeoutSeconds: TIMEOUT_SECONDS });
       signal.throwIfAborted();
       const { command, exitCode, durationMs } = run;
       await held.append([

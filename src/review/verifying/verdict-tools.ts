@@ -10,6 +10,7 @@ import { prose } from "../report-tool.js";
 import { traceExpectation } from "./expectation.js";
 import { reproduce } from "./reproduce.js";
 import { trySuggestion } from "./suggestion.js";
+import { canTest } from "./trial-run.js";
 
 const MOST_TESTS = 4;
 
@@ -79,7 +80,7 @@ async function confirm(
   const { expectation: cited, test: written, fix, whyNoTest, title, ...wording } = input;
   const tried = entriesOf(entries, "reproduction_failed");
   const refutation = tried.find(({ refutes }) => refutes);
-  const mayRun = context.request.execute && tried.length < MOST_TESTS;
+  const mayRun = tried.length < MOST_TESTS && (await canTest(context, candidate.path));
   const file = mayRun && written ? { ...written, path: tidyPath(written.path) } : undefined;
   if (refutation && !file) return drop(candidate, "refuted", refutation.reason);
 
@@ -96,7 +97,7 @@ async function confirm(
     if (refutes && refutation) return drop(candidate, "refuted", reason);
     const next = refutes
       ? "Dismiss the candidate, unless the test missed the case: you have one more."
-      : "Mend the test.";
+      : "Mend the test. If the fault is not the test's, confirm with whyNoTest and no test.";
     const events = [{ type: "reproduction_failed", candidate: candidate.fingerprint, refutes, reason } as const];
     return { ...failed(`${result.why}\n\n${next}`), events };
   }

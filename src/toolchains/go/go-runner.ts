@@ -11,6 +11,13 @@ import { parseGoEvents } from "./go-report.js";
 export function goRunner(folder: string, command: GoTestCommand): TestRunner {
   return {
     name: "go test",
+    casesIn: (file, content) =>
+      [...content.matchAll(/^func +((?:Test|Example|Fuzz)\w*)/gm)].map(([, name = ""]) => ({
+        id: name,
+        name,
+        file,
+        status: "passed",
+      })),
     invocation(selection, reportFolder) {
       const start = [...command.assignments, "go test"].join(" ");
       const rest = [...command.flags, ...narrowing(selection, folder, command)].join(" ");

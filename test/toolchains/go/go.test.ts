@@ -19,6 +19,15 @@ const EVENTS = [
   .map((event) => JSON.stringify({ ...event, Package: "shop" }))
   .join("\n");
 
+test("a new file's own tests can be run without the rest of its package", async () => {
+  const { tests } = (await load({ "go.mod": "module shop\n" })).moduleIn();
+  const cases = tests?.casesIn?.(
+    "cart/new_test.go",
+    "func helper() {}\nfunc TestA(t *testing.T) {}\nfunc TestB(t *testing.T) {}",
+  );
+  expect(tests?.invocation({ tests: cases }, "/report").display).toMatch(/-run='\^\(TestA\|TestB\)\$' '?.\/cart/);
+});
+
 test("reads a whole report", () => {
   expect(parseGoEvents(EVENTS)).toMatchObject({
     state: "complete",
