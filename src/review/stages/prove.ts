@@ -11,6 +11,7 @@ import { recheck } from "../findings/earlier.js";
 import { briefingOf, enter, limitation, rechecksOf, scopeOf } from "../history.js";
 
 const NO_EXECUTION = "No code of this change was run, so there is no proof and no finding could be reproduced.";
+const NEAREST_TESTS = 5;
 const NO_CACHE: ResultCache = { get: async () => undefined, put: async () => {} };
 
 /** All that needs no model, one step each: the proof, policy, and every earlier finding. */
@@ -34,7 +35,7 @@ export async function prove(context: ReviewContext, signal: AbortSignal): Promis
   return [{ type: "finding_rechecked", recheck: await recheck(context, next, checked, signal) }];
 }
 
-/** A review should take minutes, so it reverts no hunks and leaves the whole suite to CI unless the settings insist. */
+/** A review should take minutes, so it reverts no hunks and leaves all but the nearest tests to CI unless the settings insist. */
 async function runProof(context: ReviewContext, signal: AbortSignal): Promise<Proof> {
   const { trust, headCommit } = context.request;
   const { proof } = await context.settings();
@@ -45,7 +46,11 @@ async function runProof(context: ReviewContext, signal: AbortSignal): Promise<Pr
     settings: { ...proof, suite: proof.suite === "full" ? "full" : "impacted", hunkSeconds: 0 },
     trust,
     cache: trust === "trusted" ? context.parts.cache : NO_CACHE,
-    selectTests: ({ changedPaths }) => context.testsNear(changedPaths),
+    selectTests: async ({ changedPaths }) => {
+      const near = await context.testsNear(changedPaths);
+      const own = near.filter((path) => changedPaths.includes(path));
+      return [...own, ...near.filter((path) => !own.includes(path)).slice(0, NEAREST_TESTS)];
+    },
   });
   return prover.prove({ head: headCommit, signal, onProgress: context.held.announce });
 }
