@@ -114,7 +114,9 @@ test("a repository at its limit of pull requests waits until one ends", async ()
 test("the day's spend stops new work, across a restart", async () => {
   const { add, start, reaches } = await queue();
   await add("a1 a2 a3");
-  const script: Script = { work: () => [{ type: "model_charged", charge: { costUsd: 3 } as Charge }, ...DONE] };
+  const script: Script = {
+    work: () => [{ type: "model_charged", charge: { costUsd: 3, usage: {} } as Charge }, ...DONE],
+  };
   const first = start(script, { concurrentRuns: 1, dailyUsd: 5 });
   await reaches("a2", { status: "ended" });
   await first.stop();
