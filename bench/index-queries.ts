@@ -92,16 +92,16 @@ function linesWith(word: string, content: Buffer): number {
 }
 
 async function ticketFigures(files: LexicalView, repo: string): Promise<Figure[]> {
-  const tickets = ticketsOf(files, repo);
+  const [tickets, earlier] = [ticketsOf(files, repo, 0), ticketsOf(files, repo, 1)];
   const database = new Sqlite(join(await kept("fts5", (folder) => fillFts5(folder, files, repo)), "words.db"));
   const query = database.prepare("select rowid from words where words match ? order by rank limit 20");
   const peer = await cpuMsOf((round) => query.all(tickets[round]?.map((word) => `"${word}"`).join(" OR ")), TICKETS);
   database.close();
   const rank = (words: readonly string[]) => files.rank(new Map(words.map((word) => [word, 1])), { limit: 20 });
-  // No postings are cached: the first pass only has the code compiled.
-  tickets.forEach(rank);
+  // As in a service that has had other tickets: the code is compiled, and the commonest words are counted.
+  for (const words of [...earlier, ...earlier]) rank(words);
   const times: number[] = [];
-  for (const words of [...tickets, ...tickets, ...tickets]) {
+  for (const words of tickets) {
     const before = process.cpuUsage();
     rank(words);
     const { user, system } = process.cpuUsage(before);
@@ -117,7 +117,7 @@ async function ticketFigures(files: LexicalView, repo: string): Promise<Figure[]
 }
 
 /** The first distinct words of pages from all over the documentation, stop words included. */
-function ticketsOf(files: LexicalView, repo: string): string[][] {
+function ticketsOf(files: LexicalView, repo: string, offset: number): string[][] {
   const passages = [...files.paths()]
     .filter((path) => /^Documentation\/(?!translations).*\.rst$/.test(path))
     .map((path) => [
@@ -129,7 +129,10 @@ function ticketsOf(files: LexicalView, repo: string): string[][] {
     ])
     .filter((words) => words.length >= TICKET_TERMS);
   const stride = Math.floor(passages.length / TICKETS);
-  return Array.from({ length: TICKETS }, (_, ticket) => passages[ticket * stride]?.slice(0, TICKET_TERMS) ?? []);
+  return Array.from(
+    { length: TICKETS },
+    (_, ticket) => passages[ticket * stride + offset]?.slice(0, TICKET_TERMS) ?? [],
+  );
 }
 
 function fillFts5(folder: string, files: LexicalView, repo: string): void {

@@ -5,10 +5,15 @@ import type { PostingList } from "./posting-list.js";
 
 const K1 = 1.2;
 const B = 0.75;
+/** Few terms are in this share of the files, but most tickets have them, and they are most of the work. */
+const COMMON_SHARE = 0.05;
 
-/** How many files have the content of one of these documents. */
-export function fileCountOf(postings: readonly PostingList[], { copies }: Statistics): number {
-  return postings.reduce((files, list) => files + list.sumOf(copies), 0);
+/** How many files have the term, given its postings. */
+export function fileCountOf(term: string, postings: readonly PostingList[], statistics: Statistics): number {
+  const { copies, common, withTerms } = statistics;
+  const count = common.get(term) ?? postings.reduce((files, list) => files + list.sumOf(copies), 0);
+  if (count > COMMON_SHARE * withTerms) common.set(term, count);
+  return count;
 }
 
 /** Every figure comes from the live files alone, so it does not matter how the index came to hold them. */
@@ -25,7 +30,7 @@ export function rank(
   for (const [term, weight] of terms) {
     if (!weight) continue;
     const postings = postingsOf(term);
-    const gain = gainOf(postings, weight, statistics);
+    const gain = gainOf(fileCountOf(term, postings, statistics), weight, statistics);
     for (const list of postings) list.addScores(scores, gain, halves);
   }
 
@@ -42,8 +47,7 @@ export function rank(
   return best;
 }
 
-function gainOf(postings: readonly PostingList[], weight: number, statistics: Statistics): number {
-  const holders = fileCountOf(postings, statistics);
+function gainOf(holders: number, weight: number, statistics: Statistics): number {
   return weight * (K1 + 1) * Math.log(1 + (statistics.withTerms - holders + 0.5) / (holders + 0.5));
 }
 

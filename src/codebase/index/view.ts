@@ -53,7 +53,7 @@ export function viewOf(snapshot: Snapshot, origin: Origin, unsaved = new Map<str
       for (const list of postingsOf(term)) list.addCounts(countOf);
       return Array.from(files.located(countOf.keys()), ({ path, doc }) => ({ path, count: countOf.get(doc) ?? 0 }));
     },
-    frequency: (term) => fileCountOf(postingsOf(term), files.statistics()),
+    frequency: (term) => fileCountOf(term, postingsOf(term), files.statistics()),
     rank: (terms, options) => rank(files, postingsOf, terms, options),
     withChanges(changes) {
       const contents = new Map(unsaved);
