@@ -2,9 +2,13 @@ import { keyOf } from "../domain/digest.js";
 import type { JournalEntry } from "../domain/journal.js";
 import type { RunRequest } from "../domain/run.js";
 import { factsAfter, factsOfNewRun, phaseIn, type RunFacts } from "../domain/run-facts.js";
+import { head } from "../domain/text.js";
 import type { Ticket } from "../domain/ticket.js";
 import { readEntries } from "./journal-entries.js";
 import type { Database } from "./tables.js";
+
+/** The text is in an index, whose rows PostgreSQL keeps under 2,700 bytes. */
+const LONGEST_SEARCHED = 800;
 
 /** One spelling for what people take for the same. SQLite's own `lower` knows only ASCII. */
 export const searchable = (text: string): string => text.normalize("NFKC").toLowerCase().replaceAll("\0", "");
@@ -38,7 +42,7 @@ export async function deriveFacts(database: Database, runId: string): Promise<vo
   const ticket = keyOf(repo, tracked ? [tracked.tracker, tracked.id] : [title, body]).slice(0, 16);
   const created = factsOfNewRun({ kind: run.kind, request, createdAt: Number(run.created_at) }, ticket);
   const facts = (await readEntries(database, runId)).reduce(factsAfter, created);
-  const search = searchable([runId, title, reference, repo, requestedBy].join(" "));
+  const search = head(searchable([runId, requestedBy, reference, repo, title].join(" ")), LONGEST_SEARCHED);
   await database
     .insertInto("run_facts")
     .values({ run_id: runId, kind: run.kind, repo, created_at: facts.createdAt, search, ...columnsOf(facts) })

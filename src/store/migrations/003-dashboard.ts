@@ -16,7 +16,8 @@ export async function createDashboardTables({ schema }: Kysely<unknown>): Promis
       .addColumn("changed_at", "bigint", required)
       .addColumn("search", "text", required)
       .addColumn("facts", "text", required),
-    schema.createIndex("run_facts_by_age").on("run_facts").columns(["created_at", "run_id"]),
+    // With `search`, one that finds little need not visit every row.
+    schema.createIndex("run_facts_by_age").on("run_facts").columns(["created_at", "run_id", "search"]),
     schema.createIndex("run_facts_by_change").on("run_facts").column("changed_at"),
     schema.createIndex("run_facts_by_repo").on("run_facts").columns(["repo", "phase", "kind"]),
     schema
