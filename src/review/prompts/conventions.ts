@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { InstructionFiles, type Instructions } from "../../codebase/instructions.js";
-import { head, oneLine } from "../../domain/text.js";
+import { oneLine } from "../../domain/text.js";
 import { foldersUpFrom } from "../../toolchains/folders.js";
 import { readText } from "../../toolchains/tree-files.js";
 import type { ReviewContext } from "../context.js";
@@ -34,7 +34,7 @@ export async function lintSettingsFor(context: ReviewContext, paths: readonly st
     if (!(LINT_FILE.test(name) || SHARED_FILE.test(name)) || !folders.has(posix.dirname(path))) continue;
     const text = (await readText(tree, path)) ?? "";
     const sections = text.split(/^(?=\[)/m).filter((section) => LINT_FILE.test(name) || LINT_SECTION.test(section));
-    if (sections.length > 0) files.push(`${path}: ${head(sections.join("").replace(/\s+/g, " "), LINT.characters)}`);
+    if (sections.length > 0) files.push(`${path}: ${oneLine(sections.join(""), LINT.characters)}`);
   }
   return [...new Set(commands), ...files.slice(0, LINT.files)].slice(0, 3 * LINT.files).join("\n");
 }

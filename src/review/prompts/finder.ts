@@ -80,7 +80,7 @@ function checksOf({ held: { entries } }: ReviewContext): string {
   const proof = lastEntry(entries, "proof_recorded")?.proof;
   const { findings = [], risks = [] } = lastEntry(entries, "checks_finished") ?? {};
   const lines = [
-    ...(proof ? [`Tests: ${proof.verdict}. ${proof.reason}`] : []),
+    ...(proof ? [`Tests: ${proof.verdict}. ${proof.reason}`, ...proof.notRun.slice(0, 1)] : []),
     ...findings.map(({ title, problem }) => `${title}: ${problem}`),
     ...risks,
   ];

@@ -1,5 +1,5 @@
 import { numberLines } from "../../codebase/line-window.js";
-import type { LocatedDefinition, Symbols } from "../../codebase/symbols/symbols.js";
+import type { LocatedDefinition, Reference, Symbols } from "../../codebase/symbols/symbols.js";
 import { clipMiddle } from "../../domain/text.js";
 import { isTestOrDocs } from "../../policy/changes/sensitive.js";
 import { changedRows, type FileDiff, type Span, showDiff } from "../change/file-diff.js";
@@ -10,12 +10,14 @@ import { linesOf } from "../findings/place.js";
 /** A changed definition up to this long is shown whole. */
 const WHOLE_LINES = 120;
 const COMMENT = { lines: 25, pattern: /^\s*(\/\/|\/?\*|#|@|--)/ };
-const MOST = { files: 30, definitions: 24, callers: 5, callees: 4, calleeLines: 25, aroundCall: 3 };
+const MOST = { files: 30, definitions: 24, callers: 5, callees: 4, calleeLines: 25, aroundCall: 3, headings: 2 };
 const DECLARED = /\b(?:function\*?|def|class|func|fn|const|let|type|interface)\s+(?:\([^)]*\)\s*)?(\w{3,})/g;
 
 interface Excerpt extends Span {
   readonly path: string;
   readonly label: string;
+  /** It is a definition's first lines, to be shown with the comment above them. */
+  readonly isHeading?: boolean;
 }
 
 export interface Surroundings {
@@ -47,7 +49,10 @@ export async function surroundingsOf(
   const { near } = room;
   const nearest = near ? changed.filter((definition) => overlaps(definition, near)) : [];
   const subjects = (nearest.length > 0 ? nearest : changed).slice(0, MOST.definitions);
-  const excerpts = [...(await usesOfRemoved(symbols, diffs)), ...(await neighboursOf(symbols, subjects))];
+  const excerpts = [
+    ...(await usesOfRemoved(symbols, diffs)),
+    ...(await neighboursOf(symbols, subjects, near !== undefined)),
+  ];
   const isShown = (excerpt: Excerpt) =>
     changed.some((it) => it.path === excerpt.path && overlaps(it, excerpt) && it.endLine - it.line < WHOLE_LINES);
   const neighbours = await showExcerpts(
@@ -99,21 +104,35 @@ async function usesOfRemoved(symbols: Symbols, diffs: readonly FileDiff[]): Prom
   return excerpts;
 }
 
+/** What a caller promises is often the expectation that a verifier has to quote. */
+function headingOf({ path, within }: Reference): Excerpt[] {
+  if (!within) return [];
+  const endLine = Math.min(within.endLine, within.line + MOST.aroundCall);
+  return [{ path, label: `the start of ${within.name}`, line: within.line, endLine, isHeading: true }];
+}
+
 /** Each definition's first caller and callee come before any one's second. */
-async function neighboursOf(symbols: Symbols, definitions: readonly LocatedDefinition[]): Promise<Excerpt[]> {
+async function neighboursOf(
+  symbols: Symbols,
+  definitions: readonly LocatedDefinition[],
+  withHeadings: boolean,
+): Promise<Excerpt[]> {
   const ranked: { excerpt: Excerpt; rank: number }[] = [];
   for (const definition of definitions) {
-    const callers = (await symbols.callersOf(definition, 4 * MOST.callers)).items
+    const calls = (await symbols.callersOf(definition, 4 * MOST.callers)).items
       .toSorted((first, second) => Number(isTestOrDocs(first.path)) - Number(isTestOrDocs(second.path)))
-      .slice(0, MOST.callers)
-      .map((call) => aroundUse(`${call.within ? `${call.within.name} ` : ""}calls ${definition.name}`, call));
+      .slice(0, MOST.callers);
+    const headings = withHeadings ? calls.slice(0, MOST.headings).flatMap(headingOf) : [];
+    const callers = calls.map((call) =>
+      aroundUse(`${call.within ? `${call.within.name} ` : ""}calls ${definition.name}`, call),
+    );
     const callees = (await symbols.calleesOf(definition, MOST.callees)).items.map(({ path, name, line, endLine }) => ({
       label: `${name}, called by ${definition.name}`,
       path,
       line,
       endLine: Math.min(endLine, line + MOST.calleeLines),
     }));
-    for (const list of [callers, callees]) ranked.push(...list.map((excerpt, rank) => ({ excerpt, rank })));
+    for (const list of [callers, callees, headings]) ranked.push(...list.map((excerpt, rank) => ({ excerpt, rank })));
   }
   return ranked.sort((first, second) => first.rank - second.rank).map(({ excerpt }) => excerpt);
 }
@@ -124,10 +143,12 @@ async function showExcerpts(context: ReviewContext, excerpts: readonly Excerpt[]
   const blocks: string[] = [];
   let room = characters;
   for (const excerpt of excerpts) {
-    const { path, label, line, endLine } = excerpt;
+    const { path, label, isHeading } = excerpt;
     if (room < 200 || taken.some((other) => other.path === path && overlaps(other, excerpt))) continue;
+    const lines = await linesOf(head, path);
+    const { line, endLine } = isHeading ? withComment(excerpt, lines) : excerpt;
     const window = { first: line, lines: endLine - line + 1, characters: Math.min(room, 2000) };
-    const block = `## ${path}: ${label}\n${numberLines(await linesOf(head, path), window).text}`;
+    const block = `## ${path}: ${label}\n${numberLines(lines, window).text}`;
     room -= block.length;
     taken.push(excerpt);
     blocks.push(block);
