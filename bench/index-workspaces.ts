@@ -72,7 +72,7 @@ export async function workspaceFigures(): Promise<Figure[]> {
       peer: `a worktree, ${(peer.kilobytes / 1024).toFixed(0)} MB`,
     },
     { ...changesFigure(`${together.length} changed files in one folder`, rounds), target: { atLeast: 100 } },
-    changesFigure(`${paths.length} changed files all over the tree`, scattered),
+    { ...changesFigure(`${paths.length} changed files all over the tree`, scattered), target: { atLeast: 100 } },
     { name: `The first workspace after the branch moved by ${paths.length} files`, value: moved.wallMs, unit: "ms" },
     {
       name: "Its first git status, in the sandbox",
