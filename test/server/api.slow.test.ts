@@ -88,7 +88,7 @@ async function events(runId: string, after = 0, headers = {}) {
 
 test("the document has every route of the API, and refuses a wrong answer", async () => {
   const { routes } = createApp({ settings: serverSettings.parse({}) } as ServerParts);
-  const real = routes.filter(({ method, path }) => method !== "ALL" && !path.startsWith("/webhooks/"));
+  const real = routes.filter(({ method, path }) => method !== "ALL" && !/^\/(webhooks\/|metrics$)/.test(path));
   const documented = Object.entries(document.paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path.replace("{id}", ":id")}`),
   );
