@@ -64,7 +64,10 @@ export async function finderOpening(context: ReviewContext): Promise<Opening> {
   const title = since ? "The diff since the last review. Report only what this brings in" : "The diff";
   const sections = [
     ...instructions.map(({ text }) => text),
-    ...section("Checks that run anyway. Report nothing that they cover", await lintSettingsFor(context, paths)),
+    ...section(
+      "The project's linters. Leave their rules to them, but report any fault in behaviour",
+      await lintSettingsFor(context, paths),
+    ),
     ...untrustedSection("What the change is for", "description", intentOf(held)),
     ...untrustedSection(`${title}\n${DIFF_LEGEND}`, "diff", shown.join("\n\n")),
     ...untrustedSection("Also changed, and not shown", "files", unread.slice(0, MOST.unread).join("\n")),

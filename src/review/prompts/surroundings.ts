@@ -1,3 +1,4 @@
+import { posix } from "node:path";
 import { numberLines } from "../../codebase/line-window.js";
 import type { LocatedDefinition, Reference, Symbols } from "../../codebase/symbols/symbols.js";
 import { clipMiddle } from "../../domain/text.js";
@@ -104,6 +105,14 @@ async function usesOfRemoved(symbols: Symbols, diffs: readonly FileDiff[]): Prom
   return excerpts;
 }
 
+/** Calls are matched by name, so one in a file that is neither imported nor beside it is most likely a namesake. */
+async function reachableCallees(symbols: Symbols, definition: LocatedDefinition): Promise<LocatedDefinition[]> {
+  const imported = new Set(await symbols.importsOf(definition.path));
+  const isBeside = (path: string) => posix.dirname(path) === posix.dirname(definition.path);
+  const { items } = await symbols.calleesOf(definition, 4 * MOST.callees);
+  return items.filter(({ path }) => imported.has(path) || isBeside(path)).slice(0, MOST.callees);
+}
+
 /** What a caller promises is often the expectation that a verifier has to quote. */
 function headingOf({ path, within }: Reference): Excerpt[] {
   if (!within) return [];
@@ -126,7 +135,7 @@ async function neighboursOf(
     const callers = calls.map((call) =>
       aroundUse(`${call.within ? `${call.within.name} ` : ""}calls ${definition.name}`, call),
     );
-    const callees = (await symbols.calleesOf(definition, MOST.callees)).items.map(({ path, name, line, endLine }) => ({
+    const callees = (await reachableCallees(symbols, definition)).map(({ path, name, line, endLine }) => ({
       label: `${name}, called by ${definition.name}`,
       path,
       line,
