@@ -3,6 +3,7 @@ import { composeServices } from "../../app/compose.js";
 import { checkBeforeServing } from "../../app/doctor.js";
 import { reviewAnnouncement } from "../../app/service/reviews/announcement.js";
 import type { Services } from "../../app/services.js";
+import { isOpenServer } from "../../app/serving/access.js";
 import { withRepository } from "../../app/with-repository.js";
 import { installationSettings } from "../../config/settings-files.js";
 import { PullwrightError } from "../../domain/errors.js";
@@ -72,7 +73,7 @@ async function serveUntil(
     print(`Dashboard: ${settings.oidc?.url ?? url}`);
     for (const [name, address] of Object.entries(webhooks)) print(`Webhook of ${printable(name)}: ${address}`);
   }
-  if (!settings.oidc && Object.keys(settings.tokens).length === 0) {
+  if (isOpenServer(settings)) {
     log("No tokens are set, so the API answers this machine alone.", INFO);
   }
   const reviews = reviewAnnouncement(services);
