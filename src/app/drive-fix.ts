@@ -99,6 +99,6 @@ async function neighboursOf({ store }: Services, run: Run): Promise<{ id: string
     statuses: ["active", "waiting", "following"],
     limit: MOST_NEIGHBOURS,
   });
-  const others = runs.filter(({ id, request }) => id !== run.id && request.served);
+  const others = runs.filter(({ id, request }) => id !== run.id && request.served && !request.dryRun);
   return Promise.all(others.map(async ({ id }) => ({ id, files: (await store.runs.records(id)).plan?.files ?? [] })));
 }

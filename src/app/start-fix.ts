@@ -33,10 +33,11 @@ export function findOrCreateFix(services: Services, order: FixOrder): Promise<{ 
 /** The same text is the same ticket, whichever file or pipe it came through. Comments on it do not make it another. */
 function keyOfWork(
   ticket: Ticket,
-  { repo, base, includeUncommitted = false, draft = false, tracked }: RunRequest,
+  { repo, base, includeUncommitted = false, draft = false, tracked, dryRun }: RunRequest,
 ): string {
   const { reference: _reference, source: _source, background: _background, images: _images, ...content } = ticket;
-  return keyOf("fix", repo, base, includeUncommitted, draft, tracked?.id, tracked?.triggerId, content);
+  // A dry run must not stand in for the real one.
+  return keyOf(dryRun ?? "fix", repo, base, includeUncommitted, draft, tracked?.id, tracked?.triggerId, content);
 }
 
 /** A wrong call or wrong configuration leaves no run behind. */

@@ -33,6 +33,11 @@ export interface RunRequest {
   };
   /** The service runs it: commands are strict by default, and its pull request is followed to the end. */
   readonly served?: boolean;
+  /**
+   * Why nothing leaves the run: no branch, pull request, comment or notification. The dashboard's figures leave it out.
+   * An evaluation's run also sees nothing later than its base, which must be a commit's full id.
+   */
+  readonly dryRun?: "evaluation" | "shadow" | "campaign";
   /** For a run of the kind `review`. */
   readonly review?: ReviewRequest;
 }

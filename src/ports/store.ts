@@ -17,6 +17,7 @@ import type { Agenda, DeliveryStore, NoteStore } from "./agenda.js";
 import type { AuditLog } from "./audit.js";
 import type { ResultCache } from "./cache.js";
 import type { FactStore, SessionStore } from "./dashboard-store.js";
+import type { EvaluationStore } from "./evaluations.js";
 import type { ReviewMemory } from "./review-memory.js";
 
 export interface NewRun {
@@ -126,6 +127,7 @@ export interface Store {
   readonly facts: FactStore;
   readonly sessions: SessionStore;
   readonly reviews: ReviewMemory;
+  readonly evaluations: EvaluationStore;
   readonly audit: AuditLog;
   readonly cache: ResultCache & { forgetBefore(time: number): Promise<void> };
   close(): Promise<void>;

@@ -94,7 +94,9 @@ export async function addJobsOfRun(
     .where("served", "=", 1)
     .executeTakeFirst();
   if (!run) return;
+  const { dryRun } = JSON.parse(run.request) as RunRequest;
   const jobs = kinds.flatMap((kind): JobName[] => {
+    if (dryRun && kind !== "run") return [];
     if (run.kind === "review" && kind !== "run") return run.status === "ended" ? postingOf(run.request) : [];
     if (kind !== "status") return [{ kind, lane: kind === "run" ? (run.forge ?? "") : "", key: runId }];
     return run.tracker && run.ticket_id ? [{ kind, lane: run.tracker, key: run.ticket_id }] : [];

@@ -43,9 +43,10 @@ export async function deriveFacts(database: Database, runId: string): Promise<vo
   const created = factsOfNewRun({ kind: run.kind, request, createdAt: Number(run.created_at) }, ticket);
   const facts = (await readEntries(database, runId)).reduce(factsAfter, created);
   const search = head(searchable([runId, requestedBy, reference, repo, title].join(" ")), LONGEST_SEARCHED);
+  const fixed = { run_id: runId, kind: run.kind, repo, created_at: facts.createdAt, search };
   await database
     .insertInto("run_facts")
-    .values({ run_id: runId, kind: run.kind, repo, created_at: facts.createdAt, search, ...columnsOf(facts) })
+    .values({ ...fixed, dry_run: request.dryRun ? 1 : 0, ...columnsOf(facts) })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
 }

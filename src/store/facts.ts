@@ -12,7 +12,8 @@ const TAKE_UP_MS = 5000;
 type Rows = SelectQueryBuilder<Tables, "run_facts", object>;
 
 export function createFactStore(database: Database): FactStore {
-  const all = (): Rows => database.selectFrom("run_facts");
+  // A dry run has a page of its own, but is in no list or figure.
+  const all = (): Rows => database.selectFrom("run_facts").where("dry_run", "=", 0);
   return {
     async catchUp() {
       const missing = await database
@@ -28,7 +29,7 @@ export function createFactStore(database: Database): FactStore {
       }
     },
 
-    get: async (runId) => (await listed(database, all().where("run_id", "=", runId), 1))[0],
+    get: async (runId) => (await listed(database, database.selectFrom("run_facts").where("run_id", "=", runId), 1))[0],
 
     list({ before, limit, ...filter }) {
       const rows = matching(all(), filter);

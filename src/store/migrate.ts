@@ -5,6 +5,7 @@ import { createServiceTables } from "./migrations/002-service.js";
 import { createDashboardTables } from "./migrations/003-dashboard.js";
 import { createReviewTables } from "./migrations/004-reviews.js";
 import { createAuditTables } from "./migrations/005-audit.js";
+import { createEvaluationTables } from "./migrations/006-evaluations.js";
 
 type Migration = (database: Kysely<unknown>) => Promise<void>;
 
@@ -15,6 +16,7 @@ const MIGRATIONS: readonly Migration[] = [
   createDashboardTables,
   createReviewTables,
   createAuditTables,
+  createEvaluationTables,
 ];
 
 /**

@@ -4,6 +4,7 @@ import { createAuditLog } from "./audit-log.js";
 import { createBlobStore } from "./blobs.js";
 import { createResultCache } from "./cached-results.js";
 import { createDeliveryStore } from "./deliveries.js";
+import { createEvaluationStore } from "./evaluations.js";
 import { createFactStore } from "./facts.js";
 import { createInbox } from "./inbox.js";
 import { createJournalStore } from "./journals.js";
@@ -27,6 +28,7 @@ export function createSqlStore(database: Database): Store {
     facts: createFactStore(database),
     sessions: createSessionStore(database),
     reviews: createReviewMemory(database),
+    evaluations: createEvaluationStore(database),
     audit: createAuditLog(database),
     cache: createResultCache(database),
     close: () => database.destroy(),

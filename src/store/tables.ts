@@ -66,7 +66,11 @@ export interface Tables {
     changed_at: number;
     search: string;
     facts: string;
+    dry_run: 0 | 1;
   };
+  /** `request_key` is null once a later evaluation has superseded this one. */
+  evaluations: { id: string; request_key: string | null; k: number; created_at: number; evaluation: string };
+  evaluation_attempts: { evaluation_id: string; task_id: string; number: number; attempt: string };
   sessions: { digest: string; person: string; expires_at: number };
   /** The other columns repeat parts of `posted`. `at` is when it was rated, or else posted. */
   findings: {

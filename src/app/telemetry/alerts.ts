@@ -61,7 +61,8 @@ export async function sendAlerts(
   if (notifiers.length === 0 || alerts.length === 0) return;
   await forEachNewRest(store, "alerts", async (rest) => {
     const { run } = rest;
-    const { repo, forge, tracked } = run.request;
+    const { repo, forge, tracked, dryRun } = run.request;
+    if (dryRun) return;
     const listed = await store.facts.list({ kind: run.kind, repos: [repo], limit: LOOK_BACK });
     const others = listed.flatMap(({ id, facts }) => (id !== run.id && facts.finalStatus ? facts : []));
     for (const event of alerts) {

@@ -24,6 +24,10 @@ export async function publish(context: FixContext): Promise<JournalEvent[]> {
   const proof = lastEntry(entries, "proof_recorded")?.proof;
   if (!change || proof?.head.commit !== change.commit) throw new Error("Only a commit with a proof is published.");
   if (!hasPassedReview(entries, change)) return [{ type: "stage_entered", stage: "prove" }];
+  if (context.held.run.request.dryRun) {
+    const reason = `${proof.reason} This is a dry run, so nothing was published.`;
+    return [{ type: "run_ended", finalStatus: "ready_for_review", reason }];
+  }
 
   const since = entries.slice(change.seq);
   const intent = lastEntry(since, "push_intended");
