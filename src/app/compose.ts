@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import type { Codebases } from "../codebase/codebase.js";
+import { fleetOf, fleetSecrets } from "../config/fleet-of.js";
 import type { Settings } from "../config/settings.js";
 import { toolServerSecrets } from "../config/settings-files.js";
 import { keyOf } from "../domain/digest.js";
@@ -13,10 +14,10 @@ import { createRedactor } from "../policy/redaction.js";
 import type { Tree } from "../ports/git.js";
 import type { Host } from "../ports/host.js";
 import type { ModelGateway } from "../ports/model.js";
-import { openSqliteStore } from "../store/sqlite.js";
 import { effectRecorder } from "./audit/effects.js";
 import { composeConnections } from "./compose-connections.js";
 import { composeEmbedders } from "./compose-embedders.js";
+import { composeStore } from "./compose-store.js";
 import { composeTelemetry } from "./compose-telemetry.js";
 import { EXAMPLE_RECORDING, REPLAY_MODEL } from "./example.js";
 import type { Sandboxed, Services } from "./services.js";
@@ -34,8 +35,9 @@ export async function composeServices({ variables, configFile }: Surroundings): 
   const namedFile = configFile || variables.PULLWRIGHT_CONFIG;
   const settingsFile = namedFile ? resolve(namedFile) : join(home, "config.yml");
   const operator = await loadOperatorSettings(settingsFile, Boolean(namedFile));
-  const redactor = createRedactor(variables, toolServerSecrets(operator));
-  const store = redactedStore(await openSqliteStore(join(home, "pullwright.db")), redactor);
+  const fleet = fleetOf(operator, variables);
+  const redactor = createRedactor(variables, [...toolServerSecrets(operator), ...fleetSecrets(fleet)]);
+  const store = redactedStore(await composeStore(home, fleet, host), redactor);
   const connections = composeConnections(operator, variables);
   const telemetry = composeTelemetry(operator);
   const sandboxes = new Map<string, Promise<Sandboxed>>();
@@ -45,6 +47,7 @@ export async function composeServices({ variables, configFile }: Surroundings): 
     home,
     settingsFile,
     operator,
+    fleet,
     host,
     store,
     git: createGit({ folder: join(home, "mirrors"), host }),

@@ -1,4 +1,5 @@
 import type { Codebases } from "../codebase/codebase.js";
+import type { FleetSettings } from "../config/fleet-settings.js";
 import type { Settings } from "../config/settings.js";
 import type { SettingsLayer } from "../config/settings-files.js";
 import type { ToolServerSettings } from "../config/tool-server-settings.js";
@@ -31,6 +32,8 @@ export interface Services {
   readonly home: string;
   readonly settingsFile: string;
   readonly operator: SettingsLayer;
+  /** With the variables that win over the file. */
+  readonly fleet: FleetSettings;
   readonly host: Host;
   readonly git: Git;
   readonly store: Store;

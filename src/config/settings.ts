@@ -3,6 +3,7 @@ import { auditSettings } from "./audit-settings.js";
 import { budgetSettings } from "./budget-settings.js";
 import { forgeSettings, trackerSettings } from "./connection-settings.js";
 import { deliverySettings } from "./delivery-settings.js";
+import { fleetSettings } from "./fleet-settings.js";
 import { followSettings } from "./follow-settings.js";
 import { modelSettings } from "./model-settings.js";
 import { policySettings } from "./policy-settings.js";
@@ -38,6 +39,7 @@ export const runSettings = repositorySettings.extend({
 export const operatorSettings = runSettings.extend({
   server: serverSettings.prefault({}),
   service: serviceSettings.prefault({}),
+  fleet: fleetSettings.prefault({}),
   telemetry: telemetrySettings.prefault({}),
   audit: auditSettings.prefault({}),
   targets: targetSettings.prefault({}),

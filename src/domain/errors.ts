@@ -1,6 +1,15 @@
-/** `usage` and `config` are the caller's to fix; the others name the part that failed. */
+/** `usage` and `config` are the caller's to fix; the others name the part that failed. `store_unavailable` passes. */
 export type ErrorKind =
-  "usage" | "config" | "sandbox" | "git" | "workspace" | "environment" | "store" | "remote" | "lease_lost";
+  | "usage"
+  | "config"
+  | "sandbox"
+  | "git"
+  | "workspace"
+  | "environment"
+  | "store"
+  | "store_unavailable"
+  | "remote"
+  | "lease_lost";
 
 /** An expected failure, with a cause that a person can read and, where one is known, its cure. */
 export class PullwrightError extends Error {

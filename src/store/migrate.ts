@@ -1,5 +1,6 @@
 import { type Kysely, sql } from "kysely";
 import { PullwrightError } from "../domain/errors.js";
+import { isPostgres, takeTurn } from "./dialect.js";
 import { createRunTables } from "./migrations/001-runs.js";
 import { createServiceTables } from "./migrations/002-service.js";
 import { createDashboardTables } from "./migrations/003-dashboard.js";
@@ -21,12 +22,14 @@ const MIGRATIONS: readonly Migration[] = [
 
 /**
  * Kysely's own migrator takes no lock and no transaction on SQLite, so two first commands could collide and a
- * kill could leave half a schema. Here all pending migrations share one write transaction.
+ * kill could leave half a schema. Here all pending migrations share one write transaction, for which replicas that
+ * start together take turns.
  */
 export async function migrate(database: Kysely<unknown>): Promise<void> {
-  await sql`create table if not exists migrations (version integer primary key)`.execute(database);
-  if ((await versionOf(database)) === MIGRATIONS.length) return;
+  if ((await isKnown(database)) && (await versionOf(database)) === MIGRATIONS.length) return;
   await database.transaction().execute(async (transaction) => {
+    await takeTurn(transaction, "migrations");
+    await sql`create table if not exists migrations (version integer primary key)`.execute(transaction);
     let version = await versionOf(transaction);
     for (const migration of MIGRATIONS.slice(version)) {
       await migration(transaction);
@@ -35,17 +38,21 @@ export async function migrate(database: Kysely<unknown>): Promise<void> {
   });
 }
 
+async function isKnown(database: Kysely<unknown>): Promise<boolean> {
+  const query = isPostgres(database)
+    ? sql`select 1 where to_regclass('migrations') is not null`
+    : sql`select 1 from sqlite_master where name = 'migrations'`;
+  return (await query.execute(database)).rows.length > 0;
+}
+
 async function versionOf(database: Kysely<unknown>): Promise<number> {
   const { rows } = await sql<{ version: number | null }>`select max(version) as version from migrations`.execute(
     database,
   );
   const version = rows[0]?.version ?? 0;
-  if (version > MIGRATIONS.length) {
-    throw new PullwrightError(
-      "config",
-      "The state folder was written by a newer Pullwright.",
-      "Upgrade Pullwright, or set PULLWRIGHT_HOME to another folder.",
-    );
-  }
-  return version;
+  if (version <= MIGRATIONS.length) return version;
+  const [what, cure] = isPostgres(database)
+    ? ["database", "Upgrade Pullwright on this machine too."]
+    : ["state folder", "Upgrade Pullwright, or set PULLWRIGHT_HOME to another folder."];
+  throw new PullwrightError("config", `The ${what} was written by a newer Pullwright.`, cure);
 }

@@ -17,6 +17,7 @@ const STATUSES = {
   workspace: 503,
   environment: 503,
   store: 503,
+  store_unavailable: 503,
   lease_lost: 503,
 } as const satisfies Record<ErrorKind, ContentfulStatusCode> & Record<string, ContentfulStatusCode>;
 
