@@ -1,54 +1,76 @@
-import type { FileSet, Statistics } from "./file-set.js";
-import { Heap } from "./heap.js";
-import type { RankOptions, ScoredPath } from "./lexical-view.js";
+import type { Statistics } from "./file-set.js";
 import type { PostingList } from "./posting-list.js";
 
 const K1 = 1.2;
 const B = 0.75;
 /** Few terms are in this share of the files, but most tickets have them, and they are most of the work. */
 const COMMON_SHARE = 0.05;
+/** From this share on, a number for every document is quicker to add up than the term's postings. */
+const DENSE_SHARE = 0.2;
+const MOST_DENSE_BYTES = 24 * 2 ** 20;
 
-/** How many files have the term, given its postings. */
-export function fileCountOf(term: string, postings: readonly PostingList[], statistics: Statistics): number {
-  const { copies, common, withTerms } = statistics;
-  const count = common.get(term) ?? postings.reduce((files, list) => files + list.sumOf(copies), 0);
-  if (count > COMMON_SHARE * withTerms) common.set(term, count);
-  return count;
+/** What scoring has learnt about one tree, kept for the next ticket. */
+export class ScoringMemo {
+  readonly commonCounts = new Map<string, number>();
+  readonly denseShares = new Map<string, Float32Array>();
+  halves: Float32Array | undefined;
 }
 
-/** Every figure comes from the live files alone, so it does not matter how the index came to hold them. */
-export function rank(
-  files: FileSet,
-  postingsOf: (term: string) => readonly PostingList[],
-  terms: ReadonlyMap<string, number>,
-  { limit, accept }: RankOptions,
-): ScoredPath[] {
-  const statistics = files.statistics();
-  const { copies } = statistics;
-  const halves = halfCountsOf(statistics);
-  const scores = new Float64Array(copies.length);
-  for (const [term, weight] of terms) {
-    if (!weight) continue;
-    const postings = postingsOf(term);
-    const gain = gainOf(fileCountOf(term, postings, statistics), weight, statistics);
-    for (const list of postings) list.addScores(scores, gain, halves);
+/** Scores one tree. Every figure comes from its live files alone, so it does not matter how the index came to hold them. */
+export class Bm25 {
+  constructor(
+    private readonly statistics: Statistics,
+    /** The lists are good until the next call. */
+    private readonly postingsOf: (term: string) => readonly PostingList[],
+    private readonly memo: ScoringMemo,
+  ) {}
+
+  /** How many files have the term. */
+  frequency(term: string): number {
+    return this.memo.commonCounts.get(term) ?? this.count(term, this.postingsOf(term));
   }
 
-  const heap = new Heap(scoredDocs(scores, copies), scores);
-  const best: ScoredPath[] = [];
-  while (heap.size > 0 && best.length < limit) {
-    const score = scores[heap.top] as number;
-    const tied: number[] = [];
-    while (heap.size > 0 && scores[heap.top] === score) tied.push(heap.pop());
-    for (const { path } of files.located(tied)) {
-      if ((accept?.(path) ?? true) && best.push({ path, score }) >= limit) break;
+  /** By document. */
+  scores(terms: ReadonlyMap<string, number>): Float64Array {
+    const { copies, withTerms } = this.statistics;
+    const scores = new Float64Array(copies.length);
+    for (const [term, weight] of terms) {
+      if (!weight) continue;
+      const postings = this.memo.denseShares.has(term) ? [] : this.postingsOf(term);
+      const holders = this.memo.commonCounts.get(term) ?? this.count(term, postings);
+      const gain = weight * (K1 + 1) * Math.log(1 + (withTerms - holders + 0.5) / (holders + 0.5));
+      if (holders > DENSE_SHARE * withTerms) addShares(scores, gain, this.sharesOf(term, postings));
+      else this.add(scores, gain, postings);
     }
+    return scores;
   }
-  return best;
+
+  private count(term: string, postings: readonly PostingList[]): number {
+    const { copies, withTerms } = this.statistics;
+    const count = postings.reduce((files, list) => files + list.sumOf(copies), 0);
+    if (count > COMMON_SHARE * withTerms) this.memo.commonCounts.set(term, count);
+    return count;
+  }
+
+  /** By document: the share of the term's gain that it earns. */
+  private sharesOf(term: string, postings: readonly PostingList[]): Float32Array {
+    const { denseShares } = this.memo;
+    const known = denseShares.get(term);
+    if (known) return known;
+    const shares = new Float32Array(this.add(new Float64Array(this.statistics.copies.length), 1, postings));
+    if (shares.byteLength * (denseShares.size + 1) <= MOST_DENSE_BYTES) denseShares.set(term, shares);
+    return shares;
+  }
+
+  private add(scores: Float64Array, gain: number, postings: readonly PostingList[]): Float64Array {
+    this.memo.halves ??= halfCountsOf(this.statistics);
+    for (const list of postings) list.addScores(scores, gain, this.memo.halves);
+    return scores;
+  }
 }
 
-function gainOf(holders: number, weight: number, statistics: Statistics): number {
-  return weight * (K1 + 1) * Math.log(1 + (statistics.withTerms - holders + 0.5) / (holders + 0.5));
+function addShares(scores: Float64Array, gain: number, shares: Float32Array): void {
+  for (let doc = 0; doc < scores.length; doc++) (scores[doc] as number) += gain * (shares[doc] as number);
 }
 
 /** By document: the count at which a term earns half of its gain. */
@@ -57,12 +79,4 @@ function halfCountsOf({ lengths, withTerms, terms }: Statistics): Float32Array {
   const halves = new Float32Array(lengths.length);
   for (let doc = 0; doc < lengths.length; doc++) halves[doc] = K1 * (1 - B) + perTerm * (lengths[doc] as number);
   return halves;
-}
-
-function scoredDocs(scores: Float64Array, copies: Uint32Array): Int32Array {
-  const docs = new Int32Array(scores.length);
-  let size = 0;
-  for (let doc = 0; doc < scores.length; doc++)
-    if ((scores[doc] as number) > 0 && copies[doc] !== 0) docs[size++] = doc;
-  return docs.subarray(0, size);
 }

@@ -20,8 +20,6 @@ export interface Statistics {
   readonly lengths: Uint32Array;
   readonly withTerms: number;
   readonly terms: number;
-  /** How many files hold each of the commonest terms, filled in as they are asked about. */
-  readonly common: Map<string, number>;
 }
 
 /** A tree's files: a listing that many trees share, and how this one differs from it. */
@@ -114,8 +112,7 @@ export class FileSet {
   private count(): Statistics {
     const { listing } = this;
     let { withTerms, terms } = listing;
-    const common = new Map<string, number>();
-    const shared = { copies: listing.copies.words(), lengths: listing.lengths.words(), withTerms, terms, common };
+    const shared = { copies: listing.copies.words(), lengths: listing.lengths.words(), withTerms, terms };
     if (this.edits.length === 0) return shared;
     const docCount = this.added.reduce((count, { doc }) => Math.max(count, doc + 1), shared.copies.length);
     const [copies, lengths] = [new Uint32Array(docCount), new Uint32Array(docCount)];
@@ -131,7 +128,7 @@ export class FileSet {
       lengths[doc] = length;
       tally(doc, 1);
     }
-    return { copies, lengths, withTerms, terms, common };
+    return { copies, lengths, withTerms, terms };
   }
 
   private *everyIndex(): Iterable<number> {

@@ -3,8 +3,10 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import { errorCode, PullwrightError } from "../../domain/errors.js";
+import { Recent } from "../../domain/recent.js";
 import { namesIn, statusOf } from "../../workspace/disk.js";
 import type { CodebaseSpec } from "../codebase.js";
+import { ScoringMemo } from "./bm25.js";
 import type { LexicalView } from "./lexical-view.js";
 import { Listing } from "./listing.js";
 import { OpenFiles } from "./open-files.js";
@@ -15,6 +17,7 @@ import { viewOf } from "./view.js";
 
 const FIRST_POLL_MS = 10;
 const LONGEST_POLL_MS = 400;
+const REMEMBERED_COMMITS = 3;
 
 type Spec = Omit<CodebaseSpec, "symbols">;
 /** Lets whatever else is kept by blob drop the same blobs. */
@@ -26,6 +29,7 @@ export class LexicalIndex {
     segments: new OpenFiles((file) => new Segment(file)),
     listings: new OpenFiles((file) => new Listing(file)),
   };
+  private readonly memos = new Recent<ScoringMemo>(REMEMBERED_COMMITS);
   private readonly closing = new AbortController();
   private readonly writing = new Set<Promise<unknown>>();
 
@@ -43,7 +47,10 @@ export class LexicalIndex {
         const report = (done: number, total: number) => onProgress?.({ phase: "words", done, total });
         stored = await this.track(update({ shelf, repository, signal, onProgress: report }, commit));
       }
-      if (stored) return viewOf(stored, { repository, commit });
+      if (stored) {
+        const memo = await this.memos.obtain(stored.record, async () => new ScoringMemo());
+        return viewOf({ ...stored, memo }, { repository, commit });
+      }
       // Another run or process is writing, most likely this very commit.
       await setTimeout(pause);
     }

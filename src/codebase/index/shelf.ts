@@ -36,7 +36,10 @@ export interface CommitRecord {
   readonly missing: readonly { readonly path: string; readonly blob: string }[];
 }
 
-export interface StoredCommit extends Snapshot, Pick<CommitRecord, "missing"> {}
+export interface StoredCommit extends Snapshot, Pick<CommitRecord, "missing"> {
+  /** Under one name, a commit's documents always have the same numbers. */
+  readonly record: string;
+}
 
 const EMPTY_CATALOG: Catalog = { nextDoc: NO_DOC + 1, segments: [], commits: {} };
 
@@ -91,7 +94,13 @@ export class Shelf {
     if (!names) return undefined;
     const { edits, missing } = this.record(names.record);
     const files = new FileSet(this.listing(names.listing), edits);
-    return { files, missing, nextDoc, segments: segments.map((segment) => this.segment(segment)) };
+    return {
+      files,
+      missing,
+      nextDoc,
+      record: names.record,
+      segments: segments.map((segment) => this.segment(segment)),
+    };
   }
 
   /** The most recently used first. */

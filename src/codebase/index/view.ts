@@ -1,10 +1,11 @@
 import { createHash } from "node:crypto";
 import type { FileChange } from "../../domain/change.js";
 import type { Repository } from "../../ports/git.js";
-import { fileCountOf, rank } from "./bm25.js";
+import { bestFirst } from "./best-first.js";
+import { Bm25, ScoringMemo } from "./bm25.js";
 import type { Change, FileSet } from "./file-set.js";
 import { Inverter } from "./inverter.js";
-import type { LexicalView } from "./lexical-view.js";
+import type { LexicalView, ScoredPath } from "./lexical-view.js";
 import { NO_DOC } from "./listing.js";
 import type { PostingList } from "./posting-list.js";
 import { bytesOf } from "./sealed-file.js";
@@ -20,6 +21,7 @@ export interface Snapshot {
   readonly segments: readonly TermSource[];
   /** No segment holds a document from this one on. */
   readonly nextDoc: number;
+  readonly memo?: ScoringMemo;
 }
 
 interface Origin {
@@ -29,13 +31,15 @@ interface Origin {
 
 /** `unsaved` holds, by blob, the contents that the repository does not have. */
 export function viewOf(snapshot: Snapshot, origin: Origin, unsaved = new Map<string, Buffer>()): LexicalView {
-  const { files, segments } = snapshot;
+  const { files, segments, memo = new ScoringMemo() } = snapshot;
 
   /** They include documents that no file of this tree has. */
   function postingsOf(term: string): PostingList[] {
     const hash = hashOf(term);
     return segments.flatMap((segment) => segment.postingsOf(hash) ?? []);
   }
+
+  const bm25 = () => new Bm25(files.statistics(), postingsOf, memo);
 
   return {
     fileCount: files.size,
@@ -53,8 +57,16 @@ export function viewOf(snapshot: Snapshot, origin: Origin, unsaved = new Map<str
       for (const list of postingsOf(term)) list.addCounts(countOf);
       return Array.from(files.located(countOf.keys()), ({ path, doc }) => ({ path, count: countOf.get(doc) ?? 0 }));
     },
-    frequency: (term) => fileCountOf(term, postingsOf(term), files.statistics()),
-    rank: (terms, options) => rank(files, postingsOf, terms, options),
+    frequency: (term) => bm25().frequency(term),
+    rank(terms, { limit, accept }) {
+      const best: ScoredPath[] = [];
+      for (const { score, docs } of bestFirst(bm25().scores(terms), files.statistics().copies)) {
+        for (const { path } of files.located(docs)) {
+          if ((accept?.(path) ?? true) && best.push({ path, score }) >= limit) return best.slice(0, limit);
+        }
+      }
+      return best;
+    },
     withChanges(changes) {
       const contents = new Map(unsaved);
       const format = origin.commit.length === SHA1_DIGITS ? "sha1" : "sha256";
