@@ -37,6 +37,7 @@ export async function fixSettings(services: Services, request: RunRequest, base:
 /** What every kind of run is handed. */
 export function workflowParts(services: Services, overrides: Overrides) {
   return {
+    blobs: services.store.blobs,
     cache: services.store.cache,
     codebases: services.codebases,
     modelsFor: services.modelsFor,
@@ -58,7 +59,6 @@ export function workflowParts(services: Services, overrides: Overrides) {
 export function fixParts(services: Services, overrides: Overrides): FixParts {
   return {
     ...workflowParts(services, overrides),
-    blobs: services.store.blobs,
     publisher: services.publisher,
     forgeFor: (run) => forgeLink(actingFor(services, run), run.request),
     neighboursOf: (run) => neighboursOf(services, run),

@@ -1,6 +1,7 @@
 import { openTextFile } from "../codebase/text-file.js";
 import type { StoredChange } from "../domain/change.js";
 import type { Run } from "../domain/run.js";
+import { restoreCommits } from "../fix/stored-commits.js";
 import type { Services } from "./services.js";
 import { withRepository } from "./with-repository.js";
 
@@ -28,6 +29,7 @@ export function fileEdits(services: Services, run: Run, { baseCommit, from, to }
     (path) => JSON.stringify(old.get(path)) !== JSON.stringify(fresh.get(path)),
   );
   return withRepository(services, run.request, async (repository) => {
+    await restoreCommits(repository, await services.store.journals.read(run.id), services.store.blobs);
     const base = await repository.tree(baseCommit);
     async function bytesOf(path: string, change: StoredChange | undefined): Promise<Buffer | undefined> {
       if (!change) return base.read(path);

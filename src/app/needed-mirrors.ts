@@ -3,11 +3,10 @@ import type { RunStore } from "../ports/store.js";
 
 const PAGE = 500;
 
-/** Uncommitted work, and a commit that a blocked run could not push, exist nowhere but in the mirror. */
-const needsMirror = ({ status, finalStatus, request }: Run): boolean =>
-  status !== "ended" || finalStatus === "blocked" || request.includeUncommitted === true;
+/** The store has a run's own commits, but its source may drop the base, as after a rebase. */
+const needsMirror = ({ status, finalStatus }: Run): boolean => status !== "ended" || finalStatus === "blocked";
 
-/** The repositories whose mirrors hold what cannot be fetched again. */
+/** The repositories whose mirrors a run may yet go on from. */
 export async function neededMirrors(runs: RunStore): Promise<string[]> {
   const locations = new Set<string>();
   for (let page = await runs.list({ limit: PAGE }); page.length > 0; ) {

@@ -24,7 +24,9 @@ export function localReviewOrder(services: Services, wish: LocalReviewWish): Pro
   return withRepository(services, wish.repo, async (repository) => {
     const tip = await repository.pin(headRef);
     const headCommit = headRef === undefined ? await withUncommitted(repository, tip.commit) : tip.commit;
-    const review = { head: headRef, headCommit, trust, execute };
+    const pack =
+      headCommit === tip.commit ? undefined : await services.store.blobs.put(await repository.packCommit(headCommit));
+    const review = { head: headRef, headCommit, pack, trust, execute };
     const target = wish.base ?? (await usualTarget(repository))?.ref;
     const { base } = await pinRange(repository, target, review);
     const messages = (await repository.log(base, tip.commit)).map(({ message }) => message.trim()).reverse();

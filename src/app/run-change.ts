@@ -2,8 +2,10 @@ import type { DiffEntry } from "../domain/change.js";
 import { PullwrightError } from "../domain/errors.js";
 import { lastEntry } from "../domain/journal.js";
 import type { Run } from "../domain/run.js";
-import { checkpointedChanges, restoreCommits } from "../fix/checkpoints.js";
+import { checkpointedChanges } from "../fix/checkpoints.js";
+import { restoreCommits } from "../fix/stored-commits.js";
 import type { Repository } from "../ports/git.js";
+import { restoreReviewed } from "../review/change/restore.js";
 import type { Services } from "./services.js";
 import { withRepository } from "./with-repository.js";
 
@@ -39,9 +41,13 @@ export function applyChange(services: Services, run: Run): Promise<readonly Diff
 async function rangeOf({ store }: Services, run: Run, repository: Repository): Promise<[string, string] | undefined> {
   const entries = await store.journals.read(run.id);
   const base = lastEntry(entries, "base_pinned")?.workspace.baseCommit;
-  if (run.request.review) return base ? [base, run.request.review.headCommit] : undefined;
+  const { review } = run.request;
+  if (review) {
+    await restoreReviewed(repository, review, entries, store.blobs);
+    return base ? [base, review.headCommit] : undefined;
+  }
   const changes = await checkpointedChanges(entries, store.blobs);
   if (!base || changes.length === 0) return undefined;
-  await restoreCommits(repository, entries);
+  await restoreCommits(repository, entries, store.blobs);
   return [base, await repository.writeTree(base, changes)];
 }

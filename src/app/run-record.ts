@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import type { Activity } from "../domain/agent-events.js";
 import type { Verification } from "../domain/command.js";
@@ -86,7 +87,7 @@ export async function runRecord(services: Services, id: string): Promise<RunReco
     costEstimated: entriesOf(entries, "model_charged").some(({ charge }) => charge.estimated),
     durationMs: spendOf(entries).activeMs,
     createdAt: new Date(run.createdAt).toISOString(),
-    pullRequest: pullRequest ? located(pullRequest, services.home) : null,
+    pullRequest: pullRequest ? await located(services, run.id, pullRequest) : null,
     outcome: outcome ?? null,
     review: run.stage === "publish" ? (lastEntry(entries, "review_completed")?.review ?? null) : null,
   };
@@ -121,7 +122,10 @@ function activityOf(entry: JournalEntry): Activity[] {
   return [{ kind: "handoff", target: `hand back: ${entry.handBack.cause}`, result: "blocked" }];
 }
 
-function located(pullRequest: PullRequest, home: string): PullRequest {
-  const { descriptionFile } = pullRequest;
-  return descriptionFile ? { ...pullRequest, descriptionFile: join(home, descriptionFile) } : pullRequest;
+async function located({ home, publisher }: Services, runId: string, pullRequest: PullRequest): Promise<PullRequest> {
+  if (!pullRequest.descriptionFile) return pullRequest;
+  const descriptionFile = join(home, pullRequest.descriptionFile);
+  // Another machine may have published it.
+  if (!existsSync(descriptionFile)) await publisher.publish(runId, pullRequest);
+  return { ...pullRequest, descriptionFile };
 }

@@ -42,6 +42,7 @@ export const originHash = (runId: string, ticket: string, request: string): stri
 
 /** The stored files that an event names. */
 export function blobsOf(event: JournalEvent): string[] {
-  if (event.type === "change_committed") return event.diff ? [event.diff] : [];
+  if (event.type === "change_committed") return [event.diff ?? [], event.pack ?? []].flat();
+  if (event.type === "base_pinned" || event.type === "target_pinned") return event.pack ? [event.pack] : [];
   return event.type === "checkpoint_saved" ? event.changes.flatMap((file) => ("blob" in file ? file.blob : [])) : [];
 }

@@ -8,8 +8,8 @@ export type TrialTree = "base" | "head" | "head_with_fix";
 
 /** The part of a journal that the review workflow writes. */
 export type ReviewEvent =
-  /** The tip of the branch to merge into. Settings and instructions are read from it. */
-  | { readonly type: "target_pinned"; readonly commit: string }
+  /** The tip of the branch to merge into. Settings and instructions are read from it. `pack` is the request's. */
+  | { readonly type: "target_pinned"; readonly commit: string; readonly pack?: string }
   /** The diff runs from the pinned base to `head`. The model reads `paths`, which are in order of risk. */
   | {
       readonly type: "review_scoped";

@@ -136,9 +136,11 @@ export function unfinishedReview(
 export interface ReviewRequest {
   /** A ref to fetch, such as a branch or `refs/pull/7/head`. Absent for uncommitted work. */
   readonly head?: string;
-  /** The commit to review. It must be in the history of `head`, or else in the mirror already. */
+  /** The commit to review. It must be in the history of `head`, or else in `pack`. */
   readonly headCommit: string;
-  /** The head of the last review. It is ignored if the mirror lacks it. */
+  /** For uncommitted work: the stored pack of `headCommit`, by its SHA-256. */
+  readonly pack?: string;
+  /** The head of the last review. It is ignored if it can no longer be fetched. */
   readonly since?: string;
   /** In the request's `forge`. The run's ticket holds its title and description. */
   readonly pullRequest?: { readonly number: number; readonly url: string };

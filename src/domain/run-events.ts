@@ -23,7 +23,8 @@ export type RunEvent =
   | { readonly type: "signal_received"; readonly signalId: string; readonly signal: Signal }
   | { readonly type: "warning_raised"; readonly text: string }
   | { readonly type: "egress_refused"; readonly text: string }
-  | { readonly type: "base_pinned"; readonly workspace: WorkspaceRecord }
+  /** `pack` is there if the harness made the base itself, of uncommitted work. */
+  | { readonly type: "base_pinned"; readonly workspace: WorkspaceRecord; readonly pack?: string }
   /** What the harness saw when it reproduced the ticket's failure on base, for the agent to start from. */
   | {
       readonly type: "ticket_reproduced";
@@ -40,6 +41,8 @@ export type RunEvent =
       readonly commit: string;
       /** The stored diff from the base, by its SHA-256. Absent where an earlier change is restored. */
       readonly diff?: string;
+      /** The stored pack of the commit, by its SHA-256. With it, any machine has the very same commit. */
+      readonly pack?: string;
       readonly title: string;
       readonly summary: string;
       readonly risks: readonly string[];

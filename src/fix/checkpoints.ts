@@ -1,7 +1,6 @@
 import type { FileChange, StoredChange } from "../domain/change.js";
 import { sha256 } from "../domain/digest.js";
 import { type JournalEntry, type JournalEvent, lastEntry } from "../domain/journal.js";
-import type { Repository } from "../ports/git.js";
 import type { BlobStore } from "../ports/store.js";
 
 const latest = (entries: readonly JournalEntry[]): readonly StoredChange[] =>
@@ -26,16 +25,6 @@ export async function checkpointEvents(
     }
   }
   return JSON.stringify(after) === JSON.stringify(before) ? [] : [{ type: "checkpoint_saved", changes: after }];
-}
-
-/** The mirror of a finished run may have been cleaned away. Its base and what it pushed are then fetched again. */
-export async function restoreCommits(repository: Repository, entries: readonly JournalEntry[]): Promise<void> {
-  const restore = (commit: string) => repository.tree(commit).catch(() => repository.pin(commit));
-  const base = lastEntry(entries, "base_pinned")?.workspace.baseCommit;
-  const pushed = lastEntry(entries, "branch_pushed")?.branch.commit;
-  if (base) await restore(base);
-  // Its branch may have been deleted since, which matters only to a step that builds on it.
-  if (pushed) await restore(pushed).catch(() => {});
 }
 
 /** The run's files as they were after its last finished tool call. */

@@ -20,10 +20,11 @@ import type { HeldRun } from "../ports/workflow.js";
 import { createProver, type Prover } from "../proof/prover.js";
 import type { Project, ProjectNotice, Projects } from "../toolchains/project.js";
 import { recordPolicy } from "./applied-policy.js";
-import { checkpointedChanges, restoreCommits } from "./checkpoints.js";
+import { checkpointedChanges } from "./checkpoints.js";
 import type { ForgeLink } from "./forge-link.js";
 import { answeredTicket } from "./history.js";
 import { OutsideTools, type ToolServerParts } from "./outside-tools.js";
+import { restoreCommits } from "./stored-commits.js";
 import { createToolkit, type Toolkit } from "./toolkit.js";
 
 /** What the composition root hands the fix workflow. */
@@ -79,7 +80,7 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
   const repository = lazy(async () => {
     const opened = await parts.openRepository(held.run);
     closers.push(() => opened.close());
-    await restoreCommits(opened, held.entries);
+    await restoreCommits(opened, held.entries, parts.blobs);
     return opened;
   });
 

@@ -17,6 +17,7 @@ import { prepare } from "./stages/prepare.js";
 import { prove } from "./stages/prove.js";
 import { publish } from "./stages/publish.js";
 import { work } from "./stages/work.js";
+import { withStoredCommits } from "./stored-commits.js";
 
 /** Does one step of a stage, and gives the events that record it. They are stored together. */
 type StageStep = (context: FixContext, signal: AbortSignal) => Promise<readonly JournalEvent[]>;
@@ -57,7 +58,8 @@ async function step(context: FixContext, signal: AbortSignal): Promise<readonly 
   const { held } = context;
   const { status, stage } = held.run;
   try {
-    return await (status === "active" ? STAGES[stage as FixStage] : look)(context, signal);
+    const events = await (status === "active" ? STAGES[stage as FixStage] : look)(context, signal);
+    return await withStoredCommits(events, context.repository, context.parts.blobs);
   } catch (error) {
     if (signal.aborted || !isErrorOfKind(error, "environment", "git", "sandbox", "workspace", "remote")) throw error;
     if (status === "active") return block(held, causeOf(error), explain(error));

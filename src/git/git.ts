@@ -7,6 +7,7 @@ import type { Git, GitAuthorization, Identity, Repository } from "../ports/git.j
 import type { Host } from "../ports/host.js";
 import { ancestors, blame, describeCommits } from "./ancestry.js";
 import { changedFiles, readBlobs } from "./bulk.js";
+import { packCommit, restoreCommit } from "./carry.js";
 import { checkOut } from "./checkout.js";
 import { layerOver } from "./checkout-layer.js";
 import { writeCommit } from "./commit.js";
@@ -24,7 +25,7 @@ import { isRemote, parseRemoteAddress } from "./remote-address.js";
 import { createRemoteSource, remoteFormat } from "./remote-source.js";
 import type { Source } from "./source.js";
 import { openTree } from "./tree.js";
-import { removeUnusedMirrors } from "./unused-mirrors.js";
+import { mirrorsIn, removeUnusedMirrors } from "./unused-mirrors.js";
 import { createWorkingTree } from "./working-tree.js";
 import { writeTree } from "./write.js";
 
@@ -71,6 +72,7 @@ export function createGit({ folder, host, deadlineMs = DEFAULT_DEADLINE_MS }: Gi
       if (/^file:\/\/(localhost)?\//.test(location)) return openLocal(fileURLToPath(location));
       return isRemote(location) && !existsSync(location) ? openRemote(location, authorization) : openLocal(location);
     },
+    mirrors: () => mirrorsIn(resolve(folder)),
     clean(unusedForMs, kept) {
       const urls = kept.filter(isRemote).map((location) => parseRemoteAddress(location).url);
       return removeUnusedMirrors(resolve(folder), unusedForMs, new Set([...kept, ...urls].map(idOf)));
@@ -90,16 +92,17 @@ function createRepository(
   pins: Turns,
   listings: Listings,
 ): Repository {
+  const pin: Repository["pin"] = (ref) =>
+    pins.take(async () => {
+      const pinned = await source.pin(ref);
+      await source.complete(pinned.commit);
+      await mirror.mergePacks();
+      return pinned;
+    });
   return {
     id: idOf(location),
     location,
-    pin: (ref) =>
-      pins.take(async () => {
-        const pinned = await source.pin(ref);
-        await source.complete(pinned.commit);
-        await mirror.mergePacks();
-        return pinned;
-      }),
+    pin,
     async mergeBase(first, second) {
       const base = await mirror.git.ask(["merge-base", objectId(first), objectId(second)]);
       if (base) await source.complete(base);
@@ -121,6 +124,8 @@ function createRepository(
     layerOver: (whole, commit, mostFiles) => layerOver(mirror, source, { whole, commit, mostFiles }),
     writeTree: (base, changes) => writeTree(mirror, base, changes),
     commit: (commit) => writeCommit(mirror, commit),
+    packCommit: (commit) => packCommit(mirror, commit),
+    restore: (commit, packOf) => restoreCommit(mirror, commit, packOf, pin),
     userIdentity: () => userIdentity(source),
     branchTip: (branch) => source.branchTip(branch),
     push: (update) => push(mirror, source, update),

@@ -46,11 +46,12 @@ export class Mirror {
 
   static async open(home: string, format: ObjectFormat, user: GitRunner): Promise<Mirror> {
     const mirror = new Mirror(join(home, `${format}.git`), format, user);
+    const touch = () => utimes(home, new Date(), new Date()).catch(() => {});
+    // First of all, or it might be cleaned away between the look at it and its use.
+    await touch();
     await mkdir(join(home, "tmp"), { recursive: true, mode: 0o700 });
     if (!existsSync(join(mirror.folder, "HEAD"))) await mirror.create();
     await mirror.sweep();
-    const touch = () => utimes(home, new Date(), new Date()).catch(() => {});
-    await touch();
     mirror.heartbeat = setInterval(touch, HEARTBEAT_MS).unref();
     return mirror;
   }

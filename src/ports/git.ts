@@ -1,14 +1,20 @@
 import type { DiffEntry, FileChange, FileMode } from "../domain/change.js";
+import type { CachedFolder } from "./cache.js";
 
 export interface Git {
   /** `location` is a URL, a bare repository, or any folder of a working tree. */
   open(location: string, authorization?: GitAuthorization): Promise<Repository>;
   /** Removes the mirrors that have lain unused this long, except those of the locations `kept`. Returns how many. */
   clean(unusedForMs: number, kept: readonly string[]): Promise<number>;
+  /** The mirrors, by their repository's id. */
+  mirrors(): Promise<ReadonlyMap<string, CachedFolder>>;
 }
 
 /** Gives a current Authorization header for an http(s) remote. It replaces the user's own credentials. */
 export type GitAuthorization = () => Promise<string>;
+
+/** What `packCommit` gave for this commit, if it was stored. */
+export type PackOf = (commit: string) => Promise<Uint8Array | undefined>;
 
 export interface TreeEntry {
   readonly path: string;
@@ -172,6 +178,10 @@ export interface Repository {
   /** The id of the tree that `changes` make of `base`. */
   writeTree(base: string, changes: readonly FileChange[]): Promise<string>;
   commit(commit: NewCommit): Promise<string>;
+  /** What a commit adds to its parents, from which any mirror can `restore` it. */
+  packCommit(commit: string): Promise<Uint8Array>;
+  /** Sees that the mirror has `commit`: from its pack, or else from the source. Throws `usage` if neither has it. */
+  restore(commit: string, packOf?: PackOf): Promise<void>;
   /** The user's git name and address, where they are set. */
   userIdentity(): Promise<Identity | undefined>;
   /** Where `branch` is at the source. */

@@ -17,12 +17,15 @@ import { type Change, readChange } from "../policy/changes/change.js";
 import type { ResultCache } from "../ports/cache.js";
 import type { Repository, Tree } from "../ports/git.js";
 import type { ModelGateway } from "../ports/model.js";
+import type { BlobStore } from "../ports/store.js";
 import type { HeldRun } from "../ports/workflow.js";
 import type { Project, ProjectNotice, Projects } from "../toolchains/project.js";
+import { restoreReviewed } from "./change/restore.js";
 import { pinnedTarget } from "./history.js";
 
 /** What the composition root hands the review workflow. */
 export interface ReviewParts {
+  readonly blobs: BlobStore;
   readonly cache: ResultCache;
   openRepository(run: Run): Promise<Repository>;
   /** What came before on a pull request. Asked once: the answer is kept in the journal. */
@@ -57,6 +60,7 @@ export class ReviewContext {
   readonly repository = lazy(async () => {
     const opened = await this.parts.openRepository(this.held.run);
     this.#closers.push(() => opened.close());
+    await restoreReviewed(opened, this.request, this.held.entries, this.parts.blobs);
     return opened;
   });
 

@@ -123,7 +123,7 @@ async function forgetBlobs(database: Database, time: number): Promise<void> {
       .selectFrom("journal")
       .select("event")
       .where("run_id", "=", run.id)
-      .where("type", "in", ["checkpoint_saved", "change_committed"])
+      .where("type", "in", ["checkpoint_saved", "change_committed", "base_pinned", "target_pinned"])
       .execute();
     for (const blob of rows.flatMap(({ event }) => blobsOf(JSON.parse(event) as JournalEvent))) unneeded.delete(blob);
   }

@@ -25,8 +25,10 @@ export async function pinBase(context: FixContext): Promise<JournalEvent[]> {
   // Wrong settings must stop the run before it is tied to the commit that holds them.
   const { policy } = await context.parts.settingsFor(context.held.run, await repository.tree(baseCommit));
   const workspace = workspaceAt(context.held.run, { ...pinned, commit: baseCommit });
+  const pack =
+    baseCommit === pinned.commit ? undefined : await context.parts.blobs.put(await repository.packCommit(baseCommit));
   return [
-    { type: "base_pinned", workspace },
+    { type: "base_pinned", workspace, pack },
     { type: "policy_applied", summary: summarisePolicy(policy, context.held.run.ticket) },
   ];
 }

@@ -19,7 +19,7 @@ export async function pinRange(
   );
 }
 
-export async function hasCommit(repository: Repository, commit: string): Promise<boolean> {
+async function hasCommit(repository: Repository, commit: string): Promise<boolean> {
   try {
     return (await repository.mergeBase(commit, commit)) !== undefined;
   } catch (error) {

@@ -11,7 +11,7 @@ import { defaultRole } from "../../toolchains/file-roles.js";
 import type { ReviewContext } from "../context.js";
 import { showDiff } from "./file-diff.js";
 import { newsSince } from "./news.js";
-import { hasCommit } from "./range.js";
+import { canRestore } from "./restore.js";
 import { byRisk } from "./risk.js";
 
 /** The diff is sent with every turn of the search, and parts of it again to each verifier. */
@@ -33,7 +33,7 @@ export async function roomForDiff(context: ReviewContext): Promise<number> {
 export async function scopeReview(context: ReviewContext): Promise<JournalEvent> {
   const { headCommit: head, since: wanted, trust } = context.request;
   const { policy } = await context.settings();
-  const since = wanted && (await hasCommit(await context.repository(), wanted)) ? wanted : undefined;
+  const since = wanted && (await canRestore(await context.repository(), wanted)) ? wanted : undefined;
   const newsOf = await newsSince(context, since);
   const reasonToSkip = skipRules(await readOrigins(await context.target()), policy, trust === "trusted");
 

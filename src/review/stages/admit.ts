@@ -12,7 +12,7 @@ export async function admit(context: ReviewContext): Promise<JournalEvent[]> {
   if (!lastEntry(held.entries, "base_pinned")) {
     const { target, base } = await pinRange(repository, held.run.request.base, context.request);
     return [
-      { type: "target_pinned", commit: target.commit },
+      { type: "target_pinned", commit: target.commit, pack: context.request.pack },
       { type: "base_pinned", workspace: workspaceAt(held.run, { ref: target.ref, commit: base }) },
     ];
   }
