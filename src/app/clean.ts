@@ -1,5 +1,6 @@
 import { resolveSettings } from "../config/settings-files.js";
 import { applyRetention } from "./audit/retention.js";
+import { createTrimmer } from "./caches/trim.js";
 import { neededMirrors } from "./needed-mirrors.js";
 import type { Services } from "./services.js";
 
@@ -13,5 +14,6 @@ export async function clean(services: Services, olderThanDays: number): Promise<
   const mirrors = await services.git.clean(olderThanDays * DAY_MS, await neededMirrors(services.store.runs));
   const { removed } = await workspaces.clean(olderThanDays * DAY_MS);
   const indexes = await (await services.codebases()).clean(olderThanDays * DAY_MS);
-  return { removed: removed + expired + mirrors + indexes.removed };
+  const overLimit = await createTrimmer(services)();
+  return { removed: removed + expired + mirrors + indexes.removed + overLimit.removed };
 }

@@ -37,5 +37,9 @@ export interface Codebases {
   open(spec: CodebaseSpec): Promise<Codebase>;
   /** Forgets the commits that have lain unused this long, and what only they needed. */
   clean(unusedForMs: number): Promise<{ readonly removed: number }>;
+  /** Where all that is known of one repository is kept. */
+  foldersOf(repositoryId: string): readonly string[];
+  /** Removes those folders. Only for a repository that nobody has open. */
+  forget(repositoryId: string): Promise<void>;
   close(): Promise<void>;
 }

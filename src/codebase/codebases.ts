@@ -1,3 +1,4 @@
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import type { Codebase, Codebases } from "./codebase.js";
 import { Histories } from "./history/histories.js";
@@ -8,6 +9,9 @@ import { Parsers } from "./symbols/parsers.js";
 import { SymbolStore } from "./symbols/symbol-store.js";
 import type { TreeSymbols } from "./symbols/tree-symbols.js";
 
+/** Each holds a database open, and a service meets thousands of repositories. */
+const OPEN_SYMBOL_STORES = 32;
+
 /** `folder` is the state folder. */
 export function createCodebases({ folder }: { readonly folder: string }): Codebases {
   const words = new LexicalIndex(join(folder, "index"));
@@ -17,9 +21,19 @@ export function createCodebases({ folder }: { readonly folder: string }): Codeba
 
   function symbolStoreOf(repositoryId: string): SymbolStore {
     const store = stores.get(repositoryId) ?? new SymbolStore(join(folder, "index", repositoryId), parsers);
+    // A map keeps the order of insertion, so its first key is the least recently used.
+    stores.delete(repositoryId);
     stores.set(repositoryId, store);
+    if (stores.size > OPEN_SYMBOL_STORES) letGo(stores.keys().next().value ?? "");
     return store;
   }
+
+  function letGo(repositoryId: string): void {
+    stores.get(repositoryId)?.rest();
+    stores.delete(repositoryId);
+  }
+
+  const foldersOf = (repositoryId: string) => ["index", "history"].map((part) => join(folder, part, repositoryId));
 
   return {
     async open(spec) {
@@ -37,6 +51,12 @@ export function createCodebases({ folder }: { readonly folder: string }): Codeba
     async clean(unusedForMs) {
       const commits = await words.clean(unusedForMs, (id, isNeeded) => symbolStoreOf(id).retain(isNeeded));
       return { removed: commits + (await histories.clean(unusedForMs)) };
+    },
+    foldersOf,
+    async forget(repositoryId) {
+      letGo(repositoryId);
+      // In one go, so that a run which starts meanwhile never builds into a folder that is half gone.
+      for (const each of foldersOf(repositoryId)) rmSync(each, { recursive: true, force: true });
     },
     async close() {
       await Promise.all(Array.from(stores.values(), (store) => store.close()));

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { auditSettings } from "./audit-settings.js";
 import { budgetSettings } from "./budget-settings.js";
+import { cacheSettings } from "./cache-settings.js";
 import { forgeSettings, trackerSettings } from "./connection-settings.js";
 import { deliverySettings } from "./delivery-settings.js";
 import { fleetSettings } from "./fleet-settings.js";
@@ -42,6 +43,7 @@ export const operatorSettings = runSettings.extend({
   fleet: fleetSettings.prefault({}),
   telemetry: telemetrySettings.prefault({}),
   audit: auditSettings.prefault({}),
+  cache: cacheSettings.prefault({}),
   targets: targetSettings.prefault({}),
   forges: z.record(z.string(), forgeSettings).default({}).describe("By a name of your choice."),
   trackers: z.record(z.string(), trackerSettings).default({}).describe("By a name of your choice."),

@@ -60,7 +60,7 @@ export class Checkouts {
 
   /** The newest first. */
   private wholeCommits(): string[] {
-    const keys = this.parts.shelf.keys().filter((key) => key.startsWith(this.prefix));
+    const keys = this.parts.shelf.keys(this.prefix);
     return keys.map((key) => key.slice(this.prefix.length)).filter((name) => COMMIT.test(name));
   }
 

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import type { CachedFolder } from "../ports/cache.js";
 import { namesIn, removeTree, statusOf } from "./disk.js";
 import { lock, tryLock } from "./lock.js";
 import { isAbandoned, ownedName } from "./owner.js";
@@ -62,30 +63,41 @@ export class Shelf {
   }
 
   /** The newest first. */
-  keys(): string[] {
+  keys(prefix = ""): string[] {
     const items = namesIn(this.folder)
-      .filter((name) => !name.startsWith("."))
+      .filter((name) => !name.startsWith(".") && name.startsWith(prefix))
       .map((key) => ({ key, builtAt: statusOf(join(this.folder, key))?.mtimeMs ?? 0 }));
     return items.sort((first, second) => second.builtAt - first.builtAt).map(({ key }) => key);
+  }
+
+  /** Each can be removed once it has lain unused for `unusedForMs`. */
+  items(unusedForMs: number): CachedFolder[] {
+    return this.keys().map((key) => ({
+      path: this.folderOf(key),
+      usedAt: this.lastUse(key),
+      remove: () => this.remove(key, unusedForMs),
+    }));
   }
 
   /** Returns how many items it removed. */
   async clean(unusedForMs: number): Promise<number> {
     let removed = 0;
-    for (const key of this.keys()) {
-      const unlock = tryLock(this.lockPath(key), this.drafts);
-      if (!unlock) continue;
-      const bin = join(this.drafts, ownedName());
-      try {
-        if (!this.isUnused(key, unusedForMs)) continue;
-        renameSync(join(this.folder, key), bin);
-      } finally {
-        unlock();
-      }
-      await removeTree(bin);
-      removed++;
-    }
+    for (const key of this.keys()) if (await this.remove(key, unusedForMs)) removed++;
     return removed;
+  }
+
+  private async remove(key: string, unusedForMs: number): Promise<boolean> {
+    const unlock = tryLock(this.lockPath(key), this.drafts);
+    if (!unlock) return false;
+    const bin = join(this.drafts, ownedName());
+    try {
+      if (!this.isUnused(key, unusedForMs)) return false;
+      renameSync(join(this.folder, key), bin);
+    } finally {
+      unlock();
+    }
+    await removeTree(bin);
+    return true;
   }
 
   private lend(key: string): Loan {

@@ -1,5 +1,6 @@
 import type { FileChange } from "../domain/change.js";
 import type { CommandResult } from "../domain/command.js";
+import type { CachedFolder } from "../ports/cache.js";
 import type { Repository } from "../ports/git.js";
 import type { Egress } from "../ports/sandbox.js";
 
@@ -87,4 +88,6 @@ export interface Workspaces {
   environment(spec: WorkspaceSpec, recipe: EnvironmentRecipe): Promise<Environment>;
   /** Removes what dead processes left, and the checkouts and environments that have lain unused this long. */
   clean(unusedForMs: number): Promise<{ readonly removed: number }>;
+  /** The checkouts and environments, which never change. It first removes what dead processes left. */
+  cached(): Promise<readonly CachedFolder[]>;
 }

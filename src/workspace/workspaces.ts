@@ -14,6 +14,8 @@ import { type EnvironmentRecipe, environmentRoot, type WorkspaceSpec, type Works
 
 /** More would finish no sooner, and each holds the kernel's cache of every name in the tree. */
 const SCANS_AT_ONCE = 4;
+/** A run holds no loan between having an environment built and attaching it, or between two of its trees. */
+const BETWEEN_USES_MS = 5 * 60_000;
 
 interface WorkspacesOptions {
   /** The state folder. It gets `workspaces`, `checkouts` and `environments`. */
@@ -41,6 +43,10 @@ export function createWorkspaces({ folder, sandbox, settings }: WorkspacesOption
       return { name, key };
     },
 
+    async cached() {
+      await removeAbandoned(live);
+      return [...checkouts.items(BETWEEN_USES_MS), ...environments.items(BETWEEN_USES_MS)];
+    },
     async clean(unusedForMs) {
       const leftovers = await removeAbandoned(live);
       return { removed: leftovers + (await checkouts.clean(unusedForMs)) + (await environments.clean(unusedForMs)) };

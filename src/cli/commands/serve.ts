@@ -1,4 +1,5 @@
 import { once } from "node:events";
+import { startCacheUpkeep } from "../../app/caches/upkeep.js";
 import { composeServices } from "../../app/compose.js";
 import { checkBeforeServing } from "../../app/doctor.js";
 import { reviewAnnouncement } from "../../app/service/reviews/announcement.js";
@@ -79,9 +80,10 @@ async function serveUntil(
   const reviews = reviewAnnouncement(services);
   if (reviews) log(reviews, INFO);
 
+  const upkeep = startCacheUpkeep(services, { warm: false, log });
   if (!stopped.aborted) await once(stopped, "abort");
   log("Stopping. Unfinished runs go on at the next start.", INFO);
-  await server.stop();
+  await Promise.all([server.stop(), upkeep.stop()]);
   log("Stopped.", INFO);
 }
 

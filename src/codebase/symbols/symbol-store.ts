@@ -92,6 +92,13 @@ export class SymbolStore implements FactSource {
     this.#cache.retain(isNeeded);
   }
 
+  /** Gives back its memory and its database. A run that still asks has them opened again. */
+  rest(): void {
+    this.#write();
+    this.#remembered.clear();
+    this.#cache.close();
+  }
+
   async close(): Promise<void> {
     this.#write();
     this.#closing.abort();
