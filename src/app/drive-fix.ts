@@ -29,7 +29,9 @@ export interface Driving extends Pick<DriveParts, "mayGoOn"> {
 export async function fixSettings(services: Services, request: RunRequest, base: Tree): Promise<Settings> {
   const { model, budgetUsd } = request;
   const flags = { models: { strong: model && [model] }, budget: { usd: budgetUsd }, review: { usd: budgetUsd } };
-  const settings = await settingsAt(services, request.repo, base, flags, request.served ? SERVICE_DEFAULTS : undefined);
+  const given = await settingsAt(services, request.repo, base, flags, request.served ? SERVICE_DEFAULTS : undefined);
+  // An outside tool could read how the ticket was fixed.
+  const settings = request.evaluation ? { ...given, mcpServers: {} } : given;
   const fallback = settings.models.strong.length === 0 ? await services.defaultModel() : undefined;
   return fallback ? { ...settings, models: { ...settings.models, strong: [fallback] } } : settings;
 }
@@ -63,7 +65,7 @@ export function fixParts(services: Services, overrides: Overrides): FixParts {
     forgeFor: (run) => forgeLink(actingFor(services, run), run.request),
     neighboursOf: (run) => neighboursOf(services, run),
     embedderFor: services.embedderFor,
-    earlierTickets: ({ request }) => earlierTickets(services, request.repo),
+    earlierTickets: async ({ request }) => (request.evaluation ? [] : earlierTickets(services, request.repo)),
     toolServer: services.toolServer,
     redact: services.redactor.text,
   };

@@ -35,7 +35,7 @@ export async function linkedTicket(services: Services, run: Run): Promise<Review
   return undefined;
 }
 
-function referencesIn(text: string): string[] {
+export function referencesIn(text: string): string[] {
   const matches = [...text.matchAll(REFERENCE)].slice(0, MOST_REFERENCES);
   const closing = matches.filter(({ index }) => CLOSING.test(text.slice(Math.max(0, index - 20), index)));
   return [...new Set([...closing, ...matches].map(([reference]) => reference))];

@@ -41,7 +41,11 @@ function keyOfWork(
 }
 
 /** A wrong call or wrong configuration leaves no run behind. */
-async function checkThatItCanStart(services: Services, repository: Repository, request: RunRequest): Promise<void> {
+export async function checkThatItCanStart(
+  services: Services,
+  repository: Repository,
+  request: RunRequest,
+): Promise<void> {
   const { commit } = await repository.pin(request.base);
   if (request.includeUncommitted && (!repository.workingTree || commit !== (await repository.pin()).commit)) {
     throw new PullwrightError(

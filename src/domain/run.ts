@@ -35,9 +35,10 @@ export interface RunRequest {
   readonly served?: boolean;
   /**
    * Why nothing leaves the run: no branch, pull request, comment or notification. The dashboard's figures leave it out.
-   * An evaluation's run also sees nothing later than its base, which must be a commit's full id.
    */
   readonly dryRun?: "evaluation" | "shadow" | "campaign";
+  /** The run sees nothing later than `sealedAt`, in a mirror that only the attempts at this task share. */
+  readonly evaluation?: { readonly id: string; readonly taskId: string; readonly sealedAt: string };
   /** For a run of the kind `review`. */
   readonly review?: ReviewRequest;
 }

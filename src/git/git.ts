@@ -17,20 +17,24 @@ import { objectId } from "./layout.js";
 import { Listings } from "./listing.js";
 import { findLocalPlace } from "./local-place.js";
 import { createLocalSource } from "./local-source.js";
-import { log } from "./log.js";
+import { lineage, log } from "./log.js";
 import { merge } from "./merge.js";
 import { Mirror } from "./mirror.js";
+import { applyPatches } from "./patch.js";
 import { push } from "./push.js";
 import { isRemote, parseRemoteAddress } from "./remote-address.js";
 import { createRemoteSource, remoteFormat } from "./remote-source.js";
+import { sealSource } from "./sealed-source.js";
 import type { Source } from "./source.js";
 import { openTree } from "./tree.js";
-import { mirrorsIn, removeUnusedMirrors } from "./unused-mirrors.js";
+import { mirrorsIn, removeMirror, removeUnusedMirrors } from "./unused-mirrors.js";
 import { createWorkingTree } from "./working-tree.js";
 import { writeTree } from "./write.js";
 
 /** Enough for the first fetch of a very large repository. */
 const DEFAULT_DEADLINE_MS = 30 * 60_000;
+
+type Sealing = "sealedAt" | "removeSealed";
 
 interface GitOptions {
   /** Holds one mirror for each repository. */
@@ -50,7 +54,27 @@ export function createGit({ folder, host, deadlineMs = DEFAULT_DEADLINE_MS }: Gi
   function repositoryOf(location: string, mirror: Mirror, source: Source): Repository {
     const turns = pins.get(location) ?? new Turns();
     pins.set(location, turns);
-    return createRepository(location, mirror, source, turns, listings);
+    const whole = createRepository(location, mirror, source, turns, listings);
+    const sealedId = (owner: string) => `${whole.id}-sealed-${keyOf(owner).slice(0, 16)}`;
+    const sealing: Pick<Repository, Sealing> = {
+      async sealedAt(ref, owner) {
+        const { commit } = await whole.pin(ref);
+        const id = sealedId(owner);
+        const sealed = await Mirror.open(join(resolve(folder), id), mirror.format, user);
+        const past = await sealSource({ whole: mirror, source, sealed, commit });
+        return {
+          ...createRepository(location, sealed, past, new Turns(), listings),
+          ...sealing,
+          id,
+          wholeId: whole.id,
+        };
+      },
+      async removeSealed(owner) {
+        await removeMirror(resolve(folder), sealedId(owner), -Infinity);
+        return sealedId(owner);
+      },
+    };
+    return { ...whole, ...sealing };
   }
 
   async function openLocal(path: string): Promise<Repository> {
@@ -91,7 +115,7 @@ function createRepository(
   source: Source,
   pins: Turns,
   listings: Listings,
-): Repository {
+): Omit<Repository, Sealing> {
   const pin: Repository["pin"] = (ref) =>
     pins.take(async () => {
       const pinned = await source.pin(ref);
@@ -109,6 +133,7 @@ function createRepository(
       return base;
     },
     log: (from, to, options) => log(mirror, from, to, options?.everyParent ?? false),
+    lineage: (commit, options) => lineage(mirror, commit, options?.everyParent ?? false),
     ancestors: (commit, limit) => ancestors(mirror, commit, limit),
     describeCommits: (ids) => describeCommits(mirror, ids),
     blame: (commit, path, line, endLine) => blame(mirror, commit, path, line, endLine),
@@ -123,6 +148,7 @@ function createRepository(
     checkOut: (place, nearby) => checkOut(mirror, source, place, nearby),
     layerOver: (whole, commit, mostFiles) => layerOver(mirror, source, { whole, commit, mostFiles }),
     writeTree: (base, changes) => writeTree(mirror, base, changes),
+    applyPatches: (base, patches) => applyPatches(mirror, base, patches),
     commit: (commit) => writeCommit(mirror, commit),
     packCommit: (commit) => packCommit(mirror, commit),
     restore: (commit, packOf) => restoreCommit(mirror, commit, packOf, pin),

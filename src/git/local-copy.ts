@@ -7,10 +7,12 @@ import { type Mirror, namesIn } from "./mirror.js";
 import { packHistory, typesOf } from "./packs.js";
 import type { GitRunner } from "./runner.js";
 
-const lender = (place: LocalPlace, mirror: Mirror) => borrowing(mirror.git, join(place.commonFolder, "objects"));
+type Lender = Pick<LocalPlace, "commonFolder">;
+
+const lender = (place: Lender, mirror: Mirror) => borrowing(mirror.git, join(place.commonFolder, "objects"));
 
 /** Copies rather than borrows, so that the user's next `git gc` cannot take a run's base away. */
-export async function copyHistory(place: LocalPlace, mirror: Mirror, commit: string, sourceCuts: readonly string[]) {
+export async function copyHistory(place: Lender, mirror: Mirror, commit: string, sourceCuts: readonly string[]) {
   const git = lender(place, mirror);
   const mirrorCuts = await shallowCommits(mirror.folder);
   const unconfirmed = mirrorCuts.filter((cut) => !sourceCuts.includes(cut));

@@ -1,4 +1,4 @@
-import type { LoggedCommit } from "../ports/git.js";
+import type { LoggedCommit, ParentedCommit } from "../ports/git.js";
 import { objectId } from "./layout.js";
 import type { Mirror } from "./mirror.js";
 
@@ -20,4 +20,18 @@ export async function log(mirror: Mirror, from: string, to: string, everyParent:
   ];
   const output = await mirror.git.bytes(["log", ...options, `${objectId(from)}..${objectId(to)}`, "--"]);
   return output.toString().split("\0").filter(Boolean).map(parseLogged);
+}
+
+export async function lineage(mirror: Mirror, commit: string, everyParent: boolean): Promise<ParentedCommit[]> {
+  const options = ["-z", `--format=%P%n${LOG_FORMAT}`, `--max-count=${MOST_COMMITS}`];
+  const line = everyParent ? [] : ["--first-parent"];
+  const output = await mirror.git.bytes(["log", ...options, ...line, objectId(commit), "--"]);
+  return output
+    .toString()
+    .split("\0")
+    .filter(Boolean)
+    .map((record) => {
+      const end = record.indexOf("\n");
+      return { ...parseLogged(record.slice(end + 1)), parents: record.slice(0, end).split(" ").filter(Boolean) };
+    });
 }

@@ -17,16 +17,16 @@ export async function mirrorsIn(folder: string): Promise<Map<string, CachedFolde
     const status = await stat(join(folder, name)).catch(() => undefined);
     const usedAt = name.startsWith(BIN) ? 0 : status?.mtimeMs;
     if (usedAt !== undefined)
-      mirrors.set(name, { path: join(folder, name), usedAt, remove: () => remove(folder, name) });
+      mirrors.set(name, { path: join(folder, name), usedAt, remove: () => removeMirror(folder, name) });
   }
   return mirrors;
 }
 
-async function remove(folder: string, name: string): Promise<boolean> {
+export async function removeMirror(folder: string, name: string, unusedForMs = LEAST_UNUSED_MS): Promise<boolean> {
   const bin = join(folder, BIN + randomUUID());
   try {
     // Nothing of this process comes between the look and the rename, so it cannot open the mirror meanwhile.
-    if (!name.startsWith(BIN) && Date.now() - statSync(join(folder, name)).mtimeMs < LEAST_UNUSED_MS) return false;
+    if (!name.startsWith(BIN) && Date.now() - statSync(join(folder, name)).mtimeMs < unusedForMs) return false;
     // Half a mirror would claim commits that it lacks, so it leaves by a rename.
     renameSync(join(folder, name), bin);
     await rm(bin, { recursive: true, force: true });

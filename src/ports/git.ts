@@ -77,6 +77,10 @@ export interface LoggedCommit {
   readonly message: string;
 }
 
+export interface ParentedCommit extends LoggedCommit {
+  readonly parents: readonly string[];
+}
+
 export interface Ancestor {
   readonly id: string;
   /** It has no parent, or a shallow clone hides them. */
@@ -144,6 +148,8 @@ export interface CheckoutLayer {
 export interface Repository {
   /** Stable for one location, and safe as a folder name. */
   readonly id: string;
+  /** For a sealed repository, the id of the whole one. They share their installed dependencies. */
+  readonly wholeId?: string;
   /** The absolute path or the URL, without credentials. */
   readonly location: string;
   readonly workingTree?: WorkingTree;
@@ -152,6 +158,8 @@ export interface Repository {
   mergeBase(first: string, second: string): Promise<string | undefined>;
   /** The newest commits on `to`'s line of first parents that `from` lacks, or with `everyParent` on all lines. */
   log(from: string, to: string, options?: { readonly everyParent?: boolean }): Promise<readonly LoggedCommit[]>;
+  /** The newest commits on the line of first parents from `commit`, or with `everyParent` on all lines. */
+  lineage(commit: string, options?: { readonly everyParent?: boolean }): Promise<readonly ParentedCommit[]>;
   /** The newest commits that `commit` reaches, itself first. */
   ancestors(commit: string, limit: number): Promise<readonly Ancestor[]>;
   describeCommits(ids: readonly string[]): Promise<readonly CommitWithPaths[]>;
@@ -177,6 +185,8 @@ export interface Repository {
   layerOver(whole: CheckoutPlace, commit: string, mostFiles: number): Promise<CheckoutLayer | undefined>;
   /** The id of the tree that `changes` make of `base`. */
   writeTree(base: string, changes: readonly FileChange[]): Promise<string>;
+  /** The id of the tree that unified diffs make of `base`. Throws `usage` if one does not apply. */
+  applyPatches(base: string, patches: readonly string[]): Promise<string>;
   commit(commit: NewCommit): Promise<string>;
   /** What a commit adds to its parents, from which any mirror can `restore` it. */
   packCommit(commit: string): Promise<Uint8Array>;
@@ -188,6 +198,13 @@ export interface Repository {
   branchTip(branch: string): Promise<string | undefined>;
   /** Safe to repeat. It succeeds only once the source's branch is seen at the commit. */
   push(update: BranchUpdate): Promise<PushOutcome>;
+  /**
+   * The repository as it was at `commit`, in a mirror of its own that holds nothing later. It has its own id, and so its
+   * own checkouts and index. `owner` tells apart the users of one commit. It is good while this one is open.
+   */
+  sealedAt(commit: string, owner: string): Promise<Repository>;
+  /** Removes what `sealedAt` made for `owner`, and gives the id that it had. */
+  removeSealed(owner: string): Promise<string>;
   /** Ends the helper processes. */
   close(): Promise<void>;
 }

@@ -61,7 +61,7 @@ export function textOf(change: FileChange): string | undefined {
  * The runner's configuration travels with the tests, so that a test cannot fail on the second tree merely for want of
  * a hook or a fixture that head declares there.
  */
-function crossings({
+export function crossings({
   path,
   role,
   module,

@@ -2,6 +2,7 @@ import { type SqlBool, sql } from "kysely";
 import type { Attempt, Evaluation } from "../domain/evaluation.js";
 import type { EvaluationStore } from "../ports/evaluations.js";
 import type { Database } from "./tables.js";
+import { transact } from "./transactions.js";
 
 const evaluationOf = ({ evaluation, k }: { evaluation: string; k: number }): Evaluation => ({
   ...(JSON.parse(evaluation) as Evaluation),
@@ -12,7 +13,7 @@ export function createEvaluationStore(database: Database): EvaluationStore {
   const all = () => database.selectFrom("evaluations").select(["evaluation", "k"]);
   return {
     create: (key, evaluation, { supersede = false } = {}) =>
-      database.transaction().execute(async (transaction) => {
+      transact(database, async (transaction) => {
         const { id, k, createdAt } = evaluation;
         if (supersede) {
           await transaction

@@ -80,9 +80,9 @@ export class Shelf {
   }
 
   /** Returns how many items it removed. */
-  async clean(unusedForMs: number): Promise<number> {
+  async clean(unusedForMs: number, prefix = ""): Promise<number> {
     let removed = 0;
-    for (const key of this.keys()) if (await this.remove(key, unusedForMs)) removed++;
+    for (const key of this.keys(prefix)) if (await this.remove(key, unusedForMs)) removed++;
     return removed;
   }
 

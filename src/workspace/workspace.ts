@@ -52,6 +52,8 @@ export interface Workspace {
   listFiles(folder: string): Promise<readonly string[]>;
   /** How the tree differs from base, however it came about, without ignored files and environments. Sorted. */
   changes(): Promise<readonly FileChange[]>;
+  /** The paths of `changes`, for which hardly any file needs reading. */
+  changedPaths(): Promise<readonly string[]>;
   /** Mounts `environment` for all later commands, in place of any of the same name. */
   attach(environment: Environment): Promise<void>;
   dispose(): Promise<void>;
@@ -86,6 +88,8 @@ export interface Workspaces {
   open(spec: WorkspaceSpec): Promise<Workspace>;
   /** The cached environment, or else one built in a workspace of `spec`, once however many processes ask. */
   environment(spec: WorkspaceSpec, recipe: EnvironmentRecipe): Promise<Environment>;
+  /** Removes those checkouts of one repository that are not in use. */
+  forget(repositoryId: string): Promise<void>;
   /** Removes what dead processes left, and the checkouts and environments that have lain unused this long. */
   clean(unusedForMs: number): Promise<{ readonly removed: number }>;
   /** The checkouts and environments, which never change. It first removes what dead processes left. */

@@ -38,7 +38,15 @@ export function createWorkspaces({ folder, sandbox, settings }: WorkspacesOption
       if (!/^[^/\0]{1,200}$/.test(name) || /^\.\.?$/.test(name)) {
         throw new PullwrightError("environment", `${JSON.stringify(name)} cannot name an environment.`);
       }
-      const key = keyOf(spec.repository.id, trust, process.platform, process.arch, name, fingerprint, keepInTree);
+      const key = keyOf(
+        spec.repository.wholeId ?? spec.repository.id,
+        trust,
+        process.platform,
+        process.arch,
+        name,
+        fingerprint,
+        keepInTree,
+      );
       (await environments.obtain(key, (draft) => install(site, spec, recipe, draft))).release();
       return { name, key };
     },
@@ -47,6 +55,10 @@ export function createWorkspaces({ folder, sandbox, settings }: WorkspacesOption
       await removeAbandoned(live);
       return [...checkouts.items(BETWEEN_USES_MS), ...environments.items(BETWEEN_USES_MS)];
     },
+    async forget(repositoryId) {
+      await checkouts.clean(0, `${repositoryId}-`);
+    },
+
     async clean(unusedForMs) {
       const leftovers = await removeAbandoned(live);
       return { removed: leftovers + (await checkouts.clean(unusedForMs)) + (await environments.clean(unusedForMs)) };
