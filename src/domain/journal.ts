@@ -1,9 +1,10 @@
 import type { AgentEvent } from "./agent-events.js";
+import type { CampaignEvent } from "./campaign.js";
 import type { FollowEvent } from "./follow-events.js";
 import type { ReviewEvent } from "./review-events.js";
 import type { RunEvent } from "./run-events.js";
 
-export type JournalEvent = RunEvent | AgentEvent | FollowEvent | ReviewEvent;
+export type JournalEvent = RunEvent | AgentEvent | FollowEvent | ReviewEvent | CampaignEvent;
 
 export type JournalEntry = JournalEvent & {
   /** Counts from 1 within the run. */

@@ -30,6 +30,8 @@ export interface RunFacts extends Omit<RunProgress, "reason"> {
   readonly handedBack?: string;
   /** The cause of a block that was never lifted. */
   readonly blockedBy?: string;
+  /** A campaign's run that found nothing to change. */
+  readonly needless?: boolean;
   readonly verdict?: Verdict;
   readonly published?: { readonly draft: boolean };
   readonly outcome?: Pick<Outcome, "state" | "at" | "reviewMs"> & { readonly reverted: boolean };
@@ -87,6 +89,8 @@ function changeBy(entry: JournalEntry, facts: RunFacts): Partial<RunFacts> {
     case "round_started":
       if (entry.round.cause === "review") return revised;
       return entry.round.cause === "ci" ? retried : {};
+    case "change_found_needless":
+      return { needless: true };
     case "proof_recorded":
       return { verdict: entry.proof.verdict };
     case "pull_request_published":

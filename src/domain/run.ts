@@ -1,3 +1,4 @@
+import type { CampaignTask } from "./campaign.js";
 import type { ReviewRequest } from "./review.js";
 import type { Ticket } from "./ticket.js";
 
@@ -39,6 +40,7 @@ export interface RunRequest {
   readonly dryRun?: "evaluation" | "shadow" | "campaign";
   /** The run sees nothing later than `sealedAt`, in a mirror that only the attempts at this task share. */
   readonly evaluation?: { readonly id: string; readonly taskId: string; readonly sealedAt: string };
+  readonly campaign?: CampaignTask;
   /** For a run of the kind `review`. */
   readonly review?: ReviewRequest;
 }

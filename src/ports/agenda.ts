@@ -12,9 +12,10 @@ import type { RunKind, RunProgress } from "../domain/run.js";
  * | `notify`   | empty            | a run's id      | send the notification that is due, if any |
  * | `review`   | forge            | `PATH!NUMBER`   | bring a pull request's review up to date  |
  * | `lessons`  | forge            | a repository    | propose rules from feedback that recurs   |
+ * | `campaign` | empty            | a campaign's id | start the runs that may start now         |
  */
 export interface JobName {
-  readonly kind: "run" | "ticket" | "status" | "commands" | "hint" | "notify" | "review" | "lessons";
+  readonly kind: "run" | "ticket" | "status" | "commands" | "hint" | "notify" | "review" | "lessons" | "campaign";
   readonly lane: string;
   readonly key: string;
 }

@@ -16,6 +16,7 @@ import type { Ticket } from "../domain/ticket.js";
 import type { Agenda, DeliveryStore, NoteStore } from "./agenda.js";
 import type { AuditLog } from "./audit.js";
 import type { ResultCache } from "./cache.js";
+import type { CampaignStore } from "./campaigns.js";
 import type { FactStore, SessionStore } from "./dashboard-store.js";
 import type { EvaluationStore } from "./evaluations.js";
 import type { ReviewMemory } from "./review-memory.js";
@@ -128,6 +129,7 @@ export interface Store {
   readonly sessions: SessionStore;
   readonly reviews: ReviewMemory;
   readonly evaluations: EvaluationStore;
+  readonly campaigns: CampaignStore;
   readonly audit: AuditLog;
   readonly cache: ResultCache & { forgetBefore(time: number): Promise<void> };
   close(): Promise<void>;

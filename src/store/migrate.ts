@@ -7,6 +7,7 @@ import { createDashboardTables } from "./migrations/003-dashboard.js";
 import { createReviewTables } from "./migrations/004-reviews.js";
 import { createAuditTables } from "./migrations/005-audit.js";
 import { createEvaluationTables } from "./migrations/006-evaluations.js";
+import { createCampaignTables } from "./migrations/007-campaigns.js";
 
 type Migration = (database: Kysely<unknown>) => Promise<void>;
 
@@ -18,6 +19,7 @@ const MIGRATIONS: readonly Migration[] = [
   createReviewTables,
   createAuditTables,
   createEvaluationTables,
+  createCampaignTables,
 ];
 
 /**

@@ -3,6 +3,7 @@ import { createAgenda } from "./agenda.js";
 import { createAuditLog } from "./audit-log.js";
 import { createBlobStore } from "./blobs.js";
 import { createResultCache } from "./cached-results.js";
+import { createCampaignStore } from "./campaigns.js";
 import { createDeliveryStore } from "./deliveries.js";
 import { createEvaluationStore } from "./evaluations.js";
 import { createFactStore } from "./facts.js";
@@ -29,6 +30,7 @@ export function createSqlStore(database: Database): Store {
     sessions: createSessionStore(database),
     reviews: createReviewMemory(database),
     evaluations: createEvaluationStore(database),
+    campaigns: createCampaignStore(database),
     audit: createAuditLog(database),
     cache: createResultCache(database),
     close: () => database.destroy(),

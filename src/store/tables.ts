@@ -71,6 +71,16 @@ export interface Tables {
   /** `request_key` is null once a later evaluation has superseded this one. */
   evaluations: { id: string; request_key: string | null; k: number; created_at: number; evaluation: string };
   evaluation_attempts: { evaluation_id: string; task_id: string; number: number; attempt: string };
+  campaigns: { id: string; version: number; updated_at: number; campaign: string };
+  /** The other columns repeat parts of `member`. */
+  campaign_members: {
+    campaign_id: string;
+    repo: string;
+    round: number;
+    position: number;
+    run_id: string | null;
+    member: string;
+  };
   sessions: { digest: string; person: string; expires_at: number };
   /** The other columns repeat parts of `posted`. `at` is when it was rated, or else posted. */
   findings: {

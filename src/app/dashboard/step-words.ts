@@ -74,6 +74,16 @@ export function wordsOf(entry: JournalEntry): StepWords | undefined {
       return step("harness", "Chose where to look", entry.workingSet.files.map(({ path }) => path).join("\n"));
     case "ticket_reproduced":
       return step("harness", "Reproduced the failure", entry.evidence);
+    case "check_ran":
+      return step("harness", "Ran the campaign's check", entry.output, entry.passed ? "success" : "failed");
+    case "codemod_ran": {
+      const title = `Ran the codemod, which changed ${plural(entry.paths.length, "file")}`;
+      return step("harness", title, entry.output, entry.passed ? "success" : "failed");
+    }
+    case "tests_rerun": {
+      const lines = entry.tests.map(({ id, passes, failures }) => `${id}: ${passes} passed, ${failures} failed`);
+      return step("proof", `Ran the tests ${entry.runs} times`, lines.join("\n"));
+    }
     case "warning_raised":
     case "egress_refused":
       return step(
