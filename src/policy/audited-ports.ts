@@ -100,6 +100,7 @@ function auditedRepository(forge: ForgeRepository, place: string, record: Effect
   const write = writer(place, record);
   const on = (number: number): Write => writer(`${place}#${number}`, record);
   const sign = forge.createSignedCommit?.bind(forge);
+  const raise = forge.raiseIssue?.bind(forge);
   const writers: Omit<ForgeRepository, Read> = {
     createPullRequest: (request) => write("pull_request.open", request, () => forge.createPullRequest(request)),
     updatePullRequest: (number, text) =>
@@ -119,6 +120,7 @@ function auditedRepository(forge: ForgeRepository, place: string, record: Effect
     setReviewStatus: (pullRequest, status) =>
       on(pullRequest.number)("status.review", status, () => forge.setReviewStatus(pullRequest, status)),
     retryJob: (job) => write("ci.retry", job, () => forge.retryJob(job)),
+    raiseIssue: raise && ((issue) => write("issue.open", issue, () => raise(issue))),
     createSignedCommit:
       sign &&
       ((commit) => write("commit.sign", { parents: commit.parents, message: commit.message }, () => sign(commit))),

@@ -19,6 +19,8 @@ export interface Forge extends WebhookSource {
   locate(url: string): string | undefined;
   /** `path` is such as `acme/shop`. */
   repository(path: string): ForgeRepository;
+  /** The paths of all that the account can push to, as far as the forge tells, without the archived. */
+  repositories(): Promise<readonly string[]>;
   /** Its issues or work items. */
   readonly issues: Tracker;
 }
@@ -127,6 +129,9 @@ export interface ForgeRepository extends Reviewing {
   ciLog(job: CiJob): Promise<string | undefined>;
   /** False where the forge cannot rerun it. */
   retryJob(job: CiJob): Promise<boolean>;
+
+  /** Where the forge has issues: opens one, unless the agent has one open with this title. Gives its URL. */
+  raiseIssue?(issue: { readonly title: string; readonly body: string }): Promise<string>;
 
   /** Where the forge can sign for the agent: makes a commit on no branch, and gives it with its tree. */
   createSignedCommit?(commit: {

@@ -21,7 +21,7 @@ import {
   requestReviewers,
   updatePullRequest,
 } from "./pull-requests.js";
-import { type RepositoryApi, repositoryApi } from "./repository-api.js";
+import { listRepositories, type RepositoryApi, repositoryApi } from "./repository-api.js";
 import { azureReviewing } from "./reviewing.js";
 import { branchOf } from "./shapes.js";
 import { setProofStatus } from "./statuses.js";
@@ -42,6 +42,7 @@ export function createAzureForge(connection: Connection<ForgeSettings>): Forge {
       return path && asListed(path, settings.repositories);
     },
     repository: (path) => azureRepository(repositoryApi(api, path), self),
+    repositories: () => listRepositories(api),
     issues: azureWorkItems(api, connection, self),
     readDelivery: (delivery) => readAzureDelivery(delivery, webhookSecretOf(connection), settings),
   };

@@ -26,6 +26,18 @@ export interface RepositoryApi extends AzureApi {
   branches(prefix: string): Promise<z.output<typeof ref>[]>;
 }
 
+const listed = repository.pick({ defaultBranch: true }).extend({
+  name: z.string(),
+  project: z.object({ name: z.string() }),
+  isDisabled: z.boolean().default(false),
+});
+
+/** Those of every project that the token can read. The answer does not tell where it can push. */
+export async function listRepositories(api: AzureApi): Promise<string[]> {
+  const rows = await api.rows({ path: "/_apis/git/repositories" }, listed);
+  return rows.flatMap((row) => (row.defaultBranch && !row.isDisabled ? `${row.project.name}/${row.name}` : []));
+}
+
 export function repositoryApi(api: AzureApi, path: string): RepositoryApi {
   const parts = path.split("/");
   if (parts.length !== 2 || parts.some((part) => /^\.*$/.test(part))) {

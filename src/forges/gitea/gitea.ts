@@ -4,6 +4,7 @@ import type { Forge, ForgeRepository } from "../../ports/forge.js";
 import { asListed, segmentsBelow } from "../web-address.js";
 import { canWrite, diagnose, repositoryShape } from "./access.js";
 import { createGiteaApi, type GiteaApi, repositoryRoute } from "./api.js";
+import { raiseIssue, writableRepositories } from "./campaigning.js";
 import { giteaCi } from "./ci.js";
 import { giteaDiscussion } from "./comments.js";
 import { readGiteaDelivery } from "./deliveries.js";
@@ -25,6 +26,7 @@ export function createGiteaForge(connection: Connection<ForgeSettings>): Forge {
       return repository && asListed(`${owner}/${repository.replace(/\.git$/, "")}`, settings.repositories);
     },
     repository: (path) => giteaRepository(api, path, settings.url),
+    repositories: () => writableRepositories(api),
     issues: giteaIssues(api, connection),
     readDelivery: (delivery) => readGiteaDelivery(delivery, webhookSecretOf(connection), settings.repositories),
   };
@@ -43,6 +45,7 @@ function giteaRepository(api: GiteaApi, path: string, forgeUrl: string): ForgeRe
     canWrite: (person) => canWrite(api, route, person),
     diagnose: () => diagnose(api, path),
     addLabel: (number, label) => addLabel(api, route, number, label),
+    raiseIssue: (issue) => raiseIssue(api, route, issue),
     discussion: (number) => giteaDiscussion(api, route, number),
     ...giteaPullRequests(api, path),
     ...giteaReviews(api, route),

@@ -4,11 +4,13 @@ import { lazy } from "../../domain/lazy.js";
 import { RemoteError } from "../../domain/remote-error.js";
 import { createGithubApi, type GithubApi } from "./api.js";
 import { appJwt, readAppKey } from "./app-key.js";
+import { repositoriesOfInstallation } from "./campaigning.js";
 import type { Access, Identity } from "./identity.js";
 import { time, user } from "./shapes.js";
 
 /** Enough for a long fetch or push that starts just before the renewal. */
 const RENEW_AHEAD_MS = 15 * 60_000;
+const METADATA_ONLY = { permissions: { metadata: "read" } };
 
 const installation = z.object({ id: z.number(), suspended_at: z.string().nullish() });
 const grant = z.object({
@@ -31,6 +33,14 @@ export function appIdentity(connection: Connection<ForgeSettings>, app: NonNulla
       const { api } = renewingAccess(connection, () => grantForMetadata(asApp));
       return (await api.rest({ path: `/users/${encodeURIComponent(`${slug}[bot]`)}` })).as(user);
     }),
+    async repositories() {
+      const paths: string[] = [];
+      for (const { id } of await activeInstallations(asApp)) {
+        const { api } = renewingAccess(connection, () => issueGrant(asApp, id, METADATA_ONLY));
+        paths.push(...(await repositoriesOfInstallation(api)));
+      }
+      return paths;
+    },
     access(owner, name) {
       const path = `${owner}/${name}`.toLowerCase();
       const access = accesses.get(path) ?? renewingAccess(connection, () => grantForRepository(asApp, owner, name));
@@ -73,12 +83,16 @@ async function grantForRepository(asApp: GithubApi, owner: string, name: string)
 
 /** A JWT cannot read the App's own bot account; any installation's token can. */
 async function grantForMetadata(asApp: GithubApi): Promise<Grant> {
-  const installations = await asApp.list({ path: "/app/installations" }, z.array(installation));
-  const active = installations.find(({ suspended_at }) => !suspended_at);
+  const [active] = await activeInstallations(asApp);
   if (!active) {
     throw new RemoteError("unauthorized", "The GitHub App is installed nowhere.", "Install it on your repositories.");
   }
-  return issueGrant(asApp, active.id, { permissions: { metadata: "read" } });
+  return issueGrant(asApp, active.id, METADATA_ONLY);
+}
+
+async function activeInstallations(asApp: GithubApi): Promise<z.output<typeof installation>[]> {
+  const installations = await asApp.list({ path: "/app/installations" }, z.array(installation));
+  return installations.filter(({ suspended_at }) => !suspended_at);
 }
 
 async function issueGrant(asApp: GithubApi, id: number, scope: object): Promise<Grant> {

@@ -20,6 +20,7 @@ export function createGithubForge(connection: Connection<ForgeSettings>): Forge 
       return repository && asListed(`${owner}/${repository.replace(/\.git$/, "")}`, settings.repositories);
     },
     repository: (path) => githubRepository(identity, new URL(settings.url).origin, path),
+    repositories: identity.repositories,
     issues: githubIssues(identity, connection),
     readDelivery: (delivery) => readGithubDelivery(delivery, webhookSecretOf(connection), settings.repositories),
   };

@@ -3,6 +3,7 @@ import { lazy } from "../../domain/lazy.js";
 import { tokenOf } from "../../http/connection.js";
 import type { Account } from "../../ports/discussion.js";
 import { createGithubApi, type GithubApi } from "./api.js";
+import { repositoriesOfUser } from "./campaigning.js";
 import { user } from "./shapes.js";
 
 export interface Access {
@@ -15,6 +16,8 @@ export interface Access {
 export interface Identity {
   readonly isApp: boolean;
   self(): Promise<Account>;
+  /** The paths of those that it can push to. */
+  repositories(): Promise<string[]>;
   access(owner: string, name: string): Access;
 }
 
@@ -24,6 +27,7 @@ export function tokenIdentity(connection: Connection<ForgeSettings>): Identity {
   return {
     isApp: false,
     self: lazy(async () => (await api.rest({ path: "/user" })).as(user)),
+    repositories: () => repositoriesOfUser(api),
     access: () => ({ api, grant: async () => ({ token }) }),
   };
 }

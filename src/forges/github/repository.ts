@@ -4,6 +4,7 @@ import type { Account } from "../../ports/discussion.js";
 import type { ForgeRepository } from "../../ports/forge.js";
 import { PROOF_STATUS_NAME } from "../proof-status.js";
 import type { RepositoryApi } from "./api.js";
+import { raiseIssue } from "./campaigning.js";
 import { ciJobs, ciLog, retryJob, setStatus } from "./ci.js";
 import { discussionOf } from "./comments.js";
 import { diagnose } from "./diagnose.js";
@@ -55,6 +56,7 @@ export function githubRepository(identity: Identity, webUrl: string, path: strin
     markReady: (number) => markReady(api, number),
     addLabel: (number, label) => addLabel(api, number, label),
     requestReviewers: (number, owners) => requestReviewers(api, number, owners),
+    raiseIssue: async (issue) => raiseIssue(api, await identity.self(), issue),
     discussion: (number) => discussionOf(api, number),
     reviewThreads: async (number) => reviewThreads(api, number, await identity.self()),
     reply: (number, thread, body, marker) => reply(api, number, thread, body, marker),

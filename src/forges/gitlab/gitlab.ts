@@ -4,6 +4,7 @@ import type { Forge, ForgeRepository } from "../../ports/forge.js";
 import { canWrite, diagnose, readProject } from "./access.js";
 import { locateProject } from "./addresses.js";
 import { createGitlabApi, type GitlabApi, projectRoute } from "./api.js";
+import { raiseIssue, writableProjects } from "./campaigning.js";
 import { gitlabCi } from "./ci.js";
 import { readGitlabDelivery } from "./deliveries.js";
 import { gitlabIssues } from "./issues.js";
@@ -21,6 +22,7 @@ export function createGitlabForge(connection: Connection<ForgeSettings>): Forge 
     self: api.self,
     locate: (url) => locateProject(settings, url)?.path,
     repository: (path) => gitlabRepository(api, path, settings.url),
+    repositories: () => writableProjects(api),
     issues: gitlabIssues(api, connection),
     readDelivery: (delivery) => readGitlabDelivery(delivery, webhookSecretOf(connection), settings),
   };
@@ -38,6 +40,7 @@ function gitlabRepository(api: GitlabApi, path: string, forgeUrl: string): Forge
     ticketId: (number) => `${path}#${number}`,
     canWrite: (person) => canWrite(api, path, person),
     diagnose: () => diagnose(api, path),
+    raiseIssue: (issue) => raiseIssue(api, route, issue),
     discussion: (number) => gitlabDiscussion(api, `${route}/merge_requests/${number}`),
     ...gitlabMergeRequests(api, route),
     ...gitlabReviews(api, route),
