@@ -34,10 +34,11 @@ export async function workspaceFigures(): Promise<Figure[]> {
     const started = await timed(() => start(commit));
     const kilobytes = await diskUse(join(home, "workspaces"));
     await succeed(started.result, appendTo(changed));
-    const found = await timed(() => started.result.changes());
+    const found = await timed(() => started.result.changedPaths());
+    const read = await timed(() => started.result.changes());
     if (found.result.length !== changed.length) throw new Error(`${found.result.length} changes were found.`);
     await started.result.dispose();
-    return { startMs: started.wallMs, kilobytes, changesMs: found.cpuMs };
+    return { startMs: started.wallMs, kilobytes, changesMs: found.cpuMs, readMs: read.cpuMs };
   }
   const [rounds, scattered] = [[await round(together)], [await round(paths)]];
   while (rounds.length < ROUNDS) {
@@ -53,7 +54,8 @@ export async function workspaceFigures(): Promise<Figure[]> {
   const startMs = median(rounds.map((round) => round.startMs));
   const changesFigure = (what: string, measured: typeof rounds): Figure => {
     const cpuMs = median(measured.map((round) => round.changesMs));
-    const name = `Finding and reading ${what} (${cpuMs.toFixed(1)} CPU-ms), times quicker`;
+    const readMs = median(measured.map((round) => round.readMs));
+    const name = `Finding ${what} (${cpuMs.toFixed(1)} CPU-ms; reading them adds ${readMs.toFixed(1)}), times quicker`;
     return { name, value: peer.statusMs / cpuMs, unit: "x", peer: `git status, ${peer.statusMs.toFixed(0)} CPU-ms` };
   };
   return [

@@ -52,6 +52,9 @@ export function trackByProducts(inner: Workspace, onWritten: (paths: readonly st
         await inner.writeFile(path, content);
         byProducts.delete(normalFolder(path.replace(new RegExp(`^${WORKSPACE_ROOT}/`), "")));
       },
+      async changedPaths() {
+        return byProducts.size === 0 ? inner.changedPaths() : [...intended(await actualChanges()).keys()].sort();
+      },
       async changes() {
         return [...intended(await actualChanges()).values()].sort((a, b) => (a.path < b.path ? -1 : 1));
       },

@@ -3,8 +3,8 @@ import { PullwrightError } from "../domain/errors.js";
 import { childOf, isGitFolderName } from "../domain/git-path.js";
 import { lazy } from "../domain/lazy.js";
 import type { Base } from "./base.js";
-import { MAX_PATH_LENGTH, namesIn, pacer, readRegular } from "./disk.js";
-import type { FileStates } from "./file-states.js";
+import { MAX_FILE_BYTES, MAX_PATH_LENGTH, namesIn, pacer, readRegular } from "./disk.js";
+import type { FileStates, Unread } from "./file-states.js";
 import { type IgnoreFile, isIgnored, isLitter, parseIgnoreFile } from "./ignore-rules.js";
 import { type Entry, isWhiteout } from "./layers.js";
 import type { Tracked } from "./tracked.js";
@@ -22,12 +22,15 @@ interface Parts {
   isKept(path: string, name: string): boolean;
 }
 
+type Found = FileChange | Unread;
 type Rules = readonly IgnoreFile[] | undefined;
 
 interface Folder {
   readonly path: string;
   /** Whether the base's entries show wherever the volume has none. */
   readonly isMerged: boolean;
+  /** Whether the base has a folder here. */
+  readonly isInBase: boolean;
   /** Read only once an untracked entry is met. Undefined inside an ignored folder, where only tracked files count. */
   rules(): Promise<Rules>;
   /** The names on the way to the one file to look at. Without it, everything is looked at. */
@@ -36,7 +39,7 @@ interface Folder {
 
 /** Finds how a tree differs from its base. It visits only what the volume itself holds, which in an overlay is the change. */
 export class ChangeTracker {
-  private readonly found = new Map<string, FileChange>();
+  private readonly found = new Map<string, Found>();
   private stale: Set<string> | "everything" = "everything";
   private bytes = 0;
   private readonly pace = pacer();
@@ -49,12 +52,29 @@ export class ChangeTracker {
     else if (this.stale !== "everything") this.stale.add(path);
   }
 
+  async paths(): Promise<string[]> {
+    return (await this.scan()).map(({ path }) => path);
+  }
+
+  /** A change that is too large is refused before it is read. */
   async changes(): Promise<FileChange[]> {
+    const changes: FileChange[] = [];
+    for (const found of await this.scan()) {
+      const change = "entry" in found ? this.parts.states.read(found) : found;
+      if (!change) continue;
+      this.record(change);
+      changes.push(change);
+      await this.pace();
+    }
+    return changes;
+  }
+
+  private async scan(): Promise<Found[]> {
     const stale = this.stale;
     // If the scan fails, the next one starts afresh.
     this.stale = "everything";
     const isMerged = (await this.parts.tree.beneath("")) !== undefined;
-    const root = { path: "", isMerged, rules: lazy(() => this.rulesIn("", [])) };
+    const root = { path: "", isMerged, isInBase: true, rules: lazy(() => this.rulesIn("", [])) };
     ownEntry(this.parts.tree, "");
     if (stale === "everything") {
       this.found.clear();
@@ -88,10 +108,11 @@ export class ChangeTracker {
     if (entry.status.isDirectory()) return this.enter(folder, name, entry);
     const isFile = entry.status.isFile() || entry.status.isSymbolicLink();
     if (!isFile) return this.recordDeleted(path);
-    if (!tracked.has(path) && (await this.isLeftOut(folder, name, false))) return;
-    const change = states.changeOf(path, entry);
+    const inBase = folder.isInBase ? base.layers.entry(path) : undefined;
+    if (!inBase && !tracked.has(path) && (await this.isLeftOut(folder, name, false))) return;
+    const change = states.lookAt(path, entry, inBase);
     if (!change) return this.forget(path);
-    if (base.isFolder(path) && !base.submodules.has(path)) this.recordDeleted(path);
+    if (inBase?.status.isDirectory() && !base.submodules.has(path)) this.recordDeleted(path);
     this.record(change);
   }
 
@@ -99,15 +120,18 @@ export class ChangeTracker {
     const { tree, base, tracked } = this.parts;
     const path = childOf(parent.path, name);
     if (tracked.isSubmodule(path)) return;
-    if (!base.isFolder(path) || base.submodules.has(path)) this.recordDeleted(path);
-    if (!tracked.has(path)) {
+    const standing = parent.isMerged ? await tree.standingOf(path, entry) : "hiding";
+    const isInBase = standing === "copied" || base.isFolder(path);
+    if (!isInBase || base.submodules.has(path)) this.recordDeleted(path);
+    if (!isInBase && !tracked.has(path)) {
       if (await this.isLeftOut(parent, name, true)) return;
       if (path.length > MAX_PATH_LENGTH) throw tooMuch(`folders nested too deeply, in ${path.split("/", 1)[0]}`);
     }
     return this.visitFolder({
       path,
       only: parent.only?.slice(1),
-      isMerged: parent.isMerged && base.isFolder(path) && !(await tree.hides(path, entry)),
+      isMerged: isInBase && standing !== "hiding",
+      isInBase,
       rules: lazy(async () => {
         const outer = await parent.rules();
         return outer && !isIgnored(outer, path, true) ? this.rulesIn(path, outer) : undefined;
@@ -133,7 +157,7 @@ export class ChangeTracker {
     for (const gone of this.parts.base.pathsAt(path)) this.record({ path: gone, deleted: true });
   }
 
-  private record(change: FileChange): void {
+  private record(change: Found): void {
     this.forget(change.path);
     this.found.set(change.path, change);
     this.bytes += sizeOf(change);
@@ -147,7 +171,11 @@ export class ChangeTracker {
   }
 }
 
-const sizeOf = (change: FileChange | undefined): number => (change && "content" in change ? change.content.length : 0);
+function sizeOf(change: Found | undefined): number {
+  // One file that is too large is named as such when it is read.
+  if (change && "entry" in change) return Math.min(change.entry.status.size, MAX_FILE_BYTES);
+  return change && "content" in change ? change.content.length : 0;
+}
 
 const tooMuch = (what: string) =>
   new PullwrightError("workspace", `The change has ${what}.`, "Delete what was generated, or list it in .gitignore.");

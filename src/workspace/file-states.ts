@@ -1,11 +1,16 @@
 import type { Stats } from "node:fs";
 import type { FileChange, FileMode } from "../domain/change.js";
-import type { Base } from "./base.js";
 import { linkTarget, MAX_FILE_BYTES, readRegular, statusOf } from "./disk.js";
 import { markNewer } from "./files.js";
 import type { Entry } from "./layers.js";
 
 export type Written = Extract<FileChange, { mode: FileMode }>;
+
+export interface Unread {
+  readonly path: string;
+  readonly entry: Entry;
+  readonly inBase: Entry | undefined;
+}
 
 interface State {
   readonly status: Stamp;
@@ -24,11 +29,12 @@ const isSame = (a: Stamp, b: Stamp) =>
 const modeOf = (status: Stats): FileMode =>
   status.isSymbolicLink() ? "120000" : status.mode & 0o100 ? "100755" : "100644";
 
+const isLike = (own: Stats, original: Stats | undefined): boolean =>
+  original?.size === own.size && !original.isDirectory() && modeOf(original) === modeOf(own);
+
 /** Remembers how each file compared with the base, so that it is read again only once it has been touched. */
 export class FileStates {
   private readonly states = new Map<string, State>();
-
-  constructor(private readonly base: Base) {}
 
   /** `onHost` is a fresh copy of the base's file. */
   recordCopy(path: string, onHost: string): void {
@@ -36,17 +42,20 @@ export class FileStates {
     if (status) this.states.set(path, { status: stampOf(status) });
   }
 
-  /** How a file or link differs from the base, if it does. */
-  changeOf(path: string, entry: Entry): Written | undefined {
+  /** How a file or link differs from the base, if it does. It is read only if its size and mode do not tell. */
+  lookAt(path: string, entry: Entry, inBase: Entry | undefined): Written | Unread | undefined {
     const known = this.states.get(path);
     if (known && isSame(known.status, entry.status)) return known.change;
-    const inBase = this.base.entry(path);
+    const unread = { path, entry, inBase };
+    return isLike(entry.status, inBase?.status) ? this.read(unread) : unread;
+  }
+
+  read({ path, entry, inBase }: Unread): Written | undefined {
+    const known = this.states.get(path);
     const original = inBase?.status;
     const content = contentOf(path, entry, original?.size);
     const mode = modeOf(entry.status);
-    const comparable =
-      inBase && original && !original.isDirectory() && modeOf(original) === mode && original.size === content.length;
-    const asBase = comparable && content.equals(contentOf(path, inBase, original.size));
+    const asBase = inBase && isLike(entry.status, original) && content.equals(contentOf(path, inBase, original?.size));
     const change = asBase ? undefined : { path, mode, content };
 
     const edited = known?.change ? !content.equals(known.change.content) : !asBase;

@@ -43,7 +43,7 @@ export async function openWorkspace(site: Site, spec: WorkspaceSpec, extraMounts
   const folder = join(site.live, ownedName());
   try {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
-    const states = new FileStates(base);
+    const states = new FileStates();
     const tree = isOverlaid(base.contents)
       ? new OverlayVolume(base.layers, join(folder, "tree"), sandbox)
       : await copyOf(base.wholeFolder, join(folder, "tree"), (path, onHost) => states.recordCopy(path, onHost));

@@ -1,5 +1,6 @@
 import { createRequire } from "node:module";
 import { onDisk } from "../domain/git-path.js";
+import type { Standing } from "./volume.js";
 
 const require = createRequire(import.meta.url);
 
@@ -7,13 +8,15 @@ const require = createRequire(import.meta.url);
 export class OverlayMarks {
   private attributes: typeof import("@napi-rs/xattr") | undefined;
 
-  /** Whether the folder hides the lower one of its name. Undefined if the host cannot tell. */
-  isOpaque(folder: string): boolean | undefined {
+  /** Undefined if the host cannot tell. */
+  standingOf(folder: string): Standing | undefined {
     if (onDisk(folder) !== folder) return undefined;
     try {
       // An optional package: Node itself reads no extended attribute.
       this.attributes ??= require("@napi-rs/xattr");
-      return this.attributes?.listAttributesSync(folder).includes("user.overlay.opaque");
+      const marks = this.attributes?.listAttributesSync(folder);
+      if (marks?.includes("user.overlay.opaque")) return "hiding";
+      return marks && (marks.includes("user.overlay.origin") ? "copied" : "open");
     } catch {
       return undefined;
     }

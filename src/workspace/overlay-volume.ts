@@ -8,7 +8,7 @@ import { namesIn, removeTree, statusOf } from "./disk.js";
 import { type Entry, isWhiteout, type Layers } from "./layers.js";
 import { OverlayMarks } from "./overlay-marks.js";
 import { SYSTEM_PATH } from "./variables.js";
-import { ownEntry, type Volume } from "./volume.js";
+import { ownEntry, type Standing, type Volume } from "./volume.js";
 
 /** The operator's limits are for a repository's commands, and may be too tight for these. */
 const CHORE_LIMITS: SandboxLimits = {
@@ -53,14 +53,15 @@ export class OverlayVolume implements Volume {
     if (folder === "") return this.lower;
     if (!(await this.beneath(parentOf(folder))) || !this.isLowerFolder(folder)) return undefined;
     const own = ownEntry(this, folder);
-    return own && (await this.hides(folder, own)) ? undefined : this.lower;
+    return own && (await this.standingOf(folder, own)) === "hiding" ? undefined : this.lower;
   }
 
-  async hides(folder: string, { onHost, status }: Entry): Promise<boolean> {
-    const opaque = this.marks.isOpaque(onHost);
-    if (opaque !== undefined) return opaque;
+  async standingOf(folder: string, { onHost, status }: Entry): Promise<Standing> {
+    const marked = this.marks.standingOf(onHost);
+    if (marked) return marked;
+    if (!this.isLowerFolder(folder)) return "open";
     if (this.isMerged(folder, status) === undefined && this.witnessIn(folder) !== undefined) await this.judgeFolders();
-    return this.isMerged(folder, status) === false;
+    return this.isMerged(folder, status) === false ? "hiding" : "open";
   }
 
   async ownFolder(path: string): Promise<void> {

@@ -109,6 +109,10 @@ export class SandboxedWorkspace implements Workspace {
     return this.inTurn(() => this.parts.tracker.changes());
   }
 
+  changedPaths(): Promise<readonly string[]> {
+    return this.inTurn(() => this.parts.tracker.paths());
+  }
+
   attach(environment: Environment): Promise<void> {
     return this.inTurn(() => {
       this.parts.tracker.touched();

@@ -4,6 +4,9 @@ import type { Mount } from "../ports/sandbox.js";
 import { namesIn, reclaim, removeTree, statusOf } from "./disk.js";
 import { type Entry, isWhiteout, type Layers } from "./layers.js";
 
+/** A volume's own folder hides the lower one of its name, is a copy of one that shows through, or lets any show through. */
+export type Standing = "hiding" | "copied" | "open";
+
 /**
  * A folder that commands can write to, as the host can reach it between commands.
  * Paths are relative to it, and each folder on the way to one must be known to be a folder, not a link.
@@ -14,8 +17,8 @@ export interface Volume {
   mount(target: string): Mount;
   /** The read-only layers whose entries show in `folder` wherever `own` has none of that name. */
   beneath(folder: string): Promise<Layers | undefined>;
-  /** Whether `own`, a folder, hides the lower one of its name. The folder above it must not. */
-  hides(folder: string, own: Entry): Promise<boolean>;
+  /** `own` is a folder, and the one above it is not hiding. */
+  standingOf(folder: string, own: Entry): Promise<Standing>;
   /** Makes `path`, which is absent or a folder, a folder in `own`. Its parent must be one already. */
   ownFolder(path: string): Promise<void>;
   remove(paths: readonly string[]): Promise<void>;
@@ -28,7 +31,7 @@ export function plainVolume(own: string): Volume {
     own,
     mount: (target) => ({ kind: "write", source: own, target }),
     beneath: async () => undefined,
-    hides: async () => true,
+    standingOf: async () => "hiding",
     async ownFolder(path) {
       mkdirSync(onDisk(childOf(own, path)), { recursive: true });
     },

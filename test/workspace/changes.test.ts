@@ -33,7 +33,9 @@ describe.each(["overlay", "copy"] as const)("changes in %s mode", (mode) => {
        rm -r gone toFolder toLink toPipe toFile old; mv moved there; mkfifo toPipe
        mkdir toFolder old; printf new | tee -- toFolder/a toFile old/new $'caf\\xe9' $'- *\\n'; ln -s /etc/passwd toLink`,
     );
+    const paths = await workspace.changedPaths();
     const changes = await workspace.changes();
+    expect(paths).toEqual(changes.map(({ path }) => path));
     expect(changes).toEqual([
       file("- *\n", "new"),
       file(pathFromBytes(Buffer.from("caf\xe9", "latin1")), "new"),

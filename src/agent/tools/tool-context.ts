@@ -61,8 +61,8 @@ export class ToolContext {
     return this.#edited.codebase;
   }
 
-  async changedPaths(): Promise<string[]> {
-    return (await (await this.workspace()).changes()).map(({ path }) => path);
+  async changedPaths(): Promise<readonly string[]> {
+    return (await this.workspace()).changedPaths();
   }
 
   modulesOf(paths: readonly string[]): Module[] {
