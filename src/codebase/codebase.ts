@@ -35,8 +35,6 @@ export interface CodebaseSpec {
 export interface Codebases {
   /** Builds or updates the index as needed. The result is good while `repository` is open. */
   open(spec: CodebaseSpec): Promise<Codebase>;
-  /** Removes all that is kept of one repository, which nothing may have open. */
-  forget(repositoryId: string): Promise<void>;
   /** Forgets the commits that have lain unused this long, and what only they needed. */
   clean(unusedForMs: number): Promise<{ readonly removed: number }>;
   /** Where all that is known of one repository is kept. */

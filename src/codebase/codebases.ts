@@ -1,5 +1,4 @@
 import { rmSync } from "node:fs";
-import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Codebase, Codebases } from "./codebase.js";
 import { Histories } from "./history/histories.js";
@@ -48,12 +47,6 @@ export function createCodebases({ folder }: { readonly folder: string }): Codeba
       // Whatever it leaves undone is parsed when asked about.
       if (spec.symbols === "background") store.parseAll(files, spec, { signal }).catch(() => {});
       return codebaseOf(files, store.symbolsOf(files), histories.of(repository, commit));
-    },
-    async forget(repositoryId) {
-      await stores.get(repositoryId)?.close();
-      stores.delete(repositoryId);
-      for (const part of ["index", "history"])
-        await rm(join(folder, part, repositoryId), { recursive: true, force: true });
     },
     async clean(unusedForMs) {
       const commits = await words.clean(unusedForMs, (id, isNeeded) => symbolStoreOf(id).retain(isNeeded));
