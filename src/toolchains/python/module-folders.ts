@@ -50,7 +50,9 @@ export async function moduleFolders({ tree, settings }: DiscoveryContext): Promi
     if (!isCovered(folder)) folders.add(folder);
   }
   if (folders.size > 0 || sources.length === 0) return [...folders].sort();
-  return sources.length > all.filter((path) => OTHER_CODE.test(path) && inProject(path)).length ? ["."] : [];
+  let others = 0;
+  const isOutnumbered = all.some((path) => OTHER_CODE.test(path) && inProject(path) && ++others >= sources.length);
+  return isOutnumbered ? [] : ["."];
 }
 
 const outerFirst = (first: string, second: string) => foldersUpFrom(first).length - foldersUpFrom(second).length;
