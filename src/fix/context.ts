@@ -1,8 +1,9 @@
 import { type Agent, createAgent } from "../agent/agent.js";
 import { recordNotices } from "../agent/between-steps.js";
 import { FIX_SYSTEM_PROMPT, fixOpening } from "../agent/fix-prompt.js";
-import type { Codebase, Codebases } from "../codebase/codebase.js";
+import type { Codebase, Codebases, IndexProgress } from "../codebase/codebase.js";
 import { testSelector } from "../codebase/impacted-tests.js";
+import { indexProgress } from "../codebase/index-progress.js";
 import type { EarlierTicket } from "../codebase/ranking/related.js";
 import type { Settings } from "../config/settings.js";
 import { withLatestBudget } from "../domain/given-budget.js";
@@ -93,7 +94,9 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
     closers.push(async () => closing.abort());
     // Only a service lives long enough to gain from parsing ahead.
     const symbols = held.run.request.served ? "background" : "on_demand";
-    return (await parts.codebases()).open({ ...spec, symbols, signal: closing.signal });
+    const show = indexProgress(held.announce);
+    const onProgress = (progress: IndexProgress) => progress.phase === "words" && show(progress);
+    return (await parts.codebases()).open({ ...spec, symbols, onProgress, signal: closing.signal });
   });
 
   const base = lazy(async () =>

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { expect, it } from "vitest";
-import { indexProgress } from "../../src/cli/index-progress.js";
+import { indexProgress } from "../../src/codebase/index-progress.js";
 import { pullwright } from "../support/command-line.js";
 import { temporaryFolder } from "../support/folders.js";
 import { createRepository } from "../support/repositories.js";

@@ -1,6 +1,6 @@
 import { type IndexReport, indexRepository } from "../../app/index-repository.js";
 import { plural } from "../../domain/text.js";
-import { indexProgress } from "../index-progress.js";
+import { indexBar } from "../index-bar.js";
 import { type GlobalOptions, invoke } from "../invocation.js";
 import { withProgress } from "../task-progress.js";
 import { print, printable, printJson } from "../terminal.js";
@@ -16,7 +16,7 @@ export function runIndex(options: IndexOptions): Promise<void> {
   return invoke(options, async ({ services, signal }) => {
     const report = await withProgress(signal, ({ onProgress }) => {
       onProgress?.("Reading the repository");
-      const show = indexProgress((text) => onProgress?.(text));
+      const show = indexBar((text) => onProgress?.(text));
       return indexRepository(services, { repo, rev, symbols, signal, onProgress: show });
     });
     if (options.json) printJson(report);

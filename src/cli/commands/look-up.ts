@@ -1,6 +1,6 @@
 import { lookUpFile, lookUpSymbol } from "../../app/look-up.js";
 import { describeFile, describeSymbol } from "../../codebase/reports/report-text.js";
-import { indexProgress } from "../index-progress.js";
+import { indexBar } from "../index-bar.js";
 import { type GlobalOptions, invoke } from "../invocation.js";
 import { withProgress } from "../task-progress.js";
 import { print, printable, printJson } from "../terminal.js";
@@ -16,7 +16,7 @@ export function lookUp(text: string, options: LookUpOptions): Promise<void> {
   return invoke(options, async ({ services, signal }) => {
     const found = await withProgress(signal, async (watching) => {
       const ask = options.file ? lookUpFile : lookUpSymbol;
-      return ask(services, order, { ...watching, onProgress: indexProgress(watching.onProgress) });
+      return ask(services, order, { ...watching, onProgress: indexBar(watching.onProgress) });
     });
     const report = services.redactor.deep(found);
     if (options.json) return printJson(report);

@@ -1,7 +1,7 @@
 import { type SearchAnswer, search } from "../../app/search.js";
 import { PullwrightError } from "../../domain/errors.js";
 import { decodeText } from "../../domain/text.js";
-import { indexProgress } from "../index-progress.js";
+import { indexBar } from "../index-bar.js";
 import { type GlobalOptions, invoke } from "../invocation.js";
 import { withProgress } from "../task-progress.js";
 import { print, printJson, type Style, styleFor } from "../terminal.js";
@@ -23,7 +23,7 @@ export async function searchFiles(argument: string, options: SearchOptions): Pro
   const { repo, rev, limit } = options;
   return invoke(options, async ({ services, signal }) => {
     const found = await withProgress(signal, (watching) =>
-      search(services, { repo, rev, text, limit }, { ...watching, onProgress: indexProgress(watching.onProgress) }),
+      search(services, { repo, rev, text, limit }, { ...watching, onProgress: indexBar(watching.onProgress) }),
     );
     const answer = services.redactor.deep(found);
     const { files: results, related, commit, editsLeftOut } = answer;

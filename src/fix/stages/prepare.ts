@@ -17,6 +17,8 @@ const NAME_A_COMMAND =
 export async function prepare(context: FixContext, signal: AbortSignal): Promise<JournalEvent[]> {
   const { held } = context;
   const { ticket, request } = held.run;
+  // The index is made ready while the tests run. If that fails, whoever needs it tries again and says so.
+  context.codebase().catch(() => {});
   const modules = await checkModules(context, signal);
   const events: JournalEvent[] = [{ type: "modules_checked", modules }];
   if (!modules.some(isReady)) {

@@ -1,4 +1,4 @@
-import type { IndexProgress } from "../codebase/codebase.js";
+import type { IndexProgress } from "./codebase.js";
 
 const BAR_WIDTH = 20;
 /** Fewer files are done before anyone could read of it. */
@@ -6,7 +6,7 @@ const WORTH_SHOWING = 500;
 const PHASES = { words: "Indexing words", symbols: "Parsing symbols" } as const;
 
 /** Shows an index's progress: as a bar on a terminal, and otherwise as a line for each tenth. */
-export function indexProgress(show: (text: string) => void, live = process.stderr.isTTY === true) {
+export function indexProgress(show: (text: string) => void, live = false) {
   let shown = "";
   return ({ phase, done, total }: IndexProgress): void => {
     const step = `${phase} ${Math.floor((10 * done) / total)}`;

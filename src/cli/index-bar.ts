@@ -1,0 +1,3 @@
+import { indexProgress } from "../codebase/index-progress.js";
+
+export const indexBar = (show: (text: string) => void) => indexProgress(show, process.stderr.isTTY === true);
