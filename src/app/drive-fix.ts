@@ -1,4 +1,5 @@
 import type { Settings } from "../config/settings.js";
+import { merge, type SettingsLayer } from "../config/settings-files.js";
 import type { Run, RunRequest } from "../domain/run.js";
 import { type DriveParts, drive } from "../engine/drive.js";
 import type { RunObserver } from "../engine/held-run.js";
@@ -29,7 +30,8 @@ export interface Driving extends Pick<DriveParts, "mayGoOn"> {
 export async function fixSettings(services: Services, request: RunRequest, base: Tree): Promise<Settings> {
   const { model, budgetUsd } = request;
   const flags = { models: { strong: model && [model] }, budget: { usd: budgetUsd }, review: { usd: budgetUsd } };
-  const given = await settingsAt(services, request.repo, base, flags, request.served ? SERVICE_DEFAULTS : undefined);
+  const layer = merge(request.rollout?.settings, flags) as SettingsLayer;
+  const given = await settingsAt(services, request.repo, base, layer, request.served ? SERVICE_DEFAULTS : undefined);
   // An outside tool could read how the ticket was fixed.
   const settings = request.evaluation ? { ...given, mcpServers: {} } : given;
   const fallback = settings.models.strong.length === 0 ? await services.defaultModel() : undefined;

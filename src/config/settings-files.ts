@@ -94,7 +94,7 @@ export function namesRepository(pattern: string, location: string): boolean {
   return picomatch.isMatch(segmentsOf(location).join("/"), glob, { dot: true, nocase: true });
 }
 
-function merge(under: unknown, over: unknown): unknown {
+export function merge(under: unknown, over: unknown): unknown {
   if (!isRecord(under) || !isRecord(over)) return over ?? under;
   const keys = new Set([...Object.keys(under), ...Object.keys(over)]);
   return Object.fromEntries([...keys].map((key) => [key, merge(under[key], over[key])]));

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { admissionSettings } from "./admission-settings.js";
 import { auditSettings } from "./audit-settings.js";
 import { budgetSettings } from "./budget-settings.js";
 import { cacheSettings } from "./cache-settings.js";
@@ -11,6 +12,7 @@ import { policySettings } from "./policy-settings.js";
 import { projectSettings } from "./project-settings.js";
 import { proofSettings } from "./proof-settings.js";
 import { reviewSettings } from "./review-settings.js";
+import { rolloutSettings } from "./rollout-settings.js";
 import { sandboxSettings } from "./sandbox-settings.js";
 import { serverSettings } from "./server-settings.js";
 import { serviceSettings } from "./service-settings.js";
@@ -20,6 +22,7 @@ import { toolServerSettings } from "./tool-server-settings.js";
 
 /** What a repository's own file may hold. */
 export const repositorySettings = z.strictObject({
+  admission: admissionSettings.prefault({}),
   project: projectSettings.prefault({}),
   proof: proofSettings.prefault({}),
   budget: budgetSettings.prefault({}),
@@ -41,6 +44,7 @@ export const operatorSettings = runSettings.extend({
   server: serverSettings.prefault({}),
   service: serviceSettings.prefault({}),
   fleet: fleetSettings.prefault({}),
+  rollout: rolloutSettings(repositorySettings),
   telemetry: telemetrySettings.prefault({}),
   audit: auditSettings.prefault({}),
   cache: cacheSettings.prefault({}),

@@ -1,3 +1,4 @@
+import { tightenAdmission } from "./admission-settings.js";
 import { tightenPolicy } from "./policy-settings.js";
 import type { Settings } from "./settings.js";
 
@@ -14,6 +15,7 @@ export interface SettingsViews {
 export function tighten({ filled, granted, wanted }: SettingsViews): Settings {
   return {
     ...filled,
+    admission: tightenAdmission(granted.admission, wanted.admission),
     budget: lowerOfEach(granted.budget, wanted.budget),
     follow: lowerOfEach(granted.follow, wanted.follow),
     // A repository must not choose which of the host's keys signs.

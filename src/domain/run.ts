@@ -1,5 +1,6 @@
 import type { CampaignTask } from "./campaign.js";
 import type { ReviewRequest } from "./review.js";
+import type { Enrolment } from "./rollout.js";
 import type { Ticket } from "./ticket.js";
 
 export type RunKind = "fix" | "review";
@@ -41,6 +42,7 @@ export interface RunRequest {
   /** The run sees nothing later than `sealedAt`, in a mirror that only the attempts at this task share. */
   readonly evaluation?: { readonly id: string; readonly taskId: string; readonly sealedAt: string };
   readonly campaign?: CampaignTask;
+  readonly rollout?: Enrolment;
   /** For a run of the kind `review`. */
   readonly review?: ReviewRequest;
 }

@@ -1,6 +1,7 @@
 import { definedNames } from "../codebase/defined-names.js";
 import { entriesOf, type JournalEvent } from "../domain/journal.js";
 import { spendOf } from "../domain/spend.js";
+import { outsideLimits, shapeOf } from "../policy/admission/limits.js";
 import type { Objection } from "../policy/admission/objection.js";
 import { objectionTo } from "../policy/admission/rules.js";
 import { readTriage, triageRequest } from "../policy/admission/triage.js";
@@ -33,6 +34,7 @@ export async function refusal(context: FixContext, signal: AbortSignal): Promise
     const definitions = await definedNames(await context.codebase(), `${ticket.title}\n${ticket.body}`, project);
     objection = objectionTo(ticket, { ...facts, definitions });
   }
+  if (!lenient) objection ??= outsideLimits(shapeOf(ticket), settings.admission);
   objection ??= await missingSubject(ticket, tree);
   return objection ? objectionEvents(context, objection) : triage(context, lenient, signal);
 }

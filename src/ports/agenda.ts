@@ -12,10 +12,21 @@ import type { RunKind, RunProgress } from "../domain/run.js";
  * | `notify`   | empty            | a run's id      | send the notification that is due, if any |
  * | `review`   | forge            | `PATH!NUMBER`   | bring a pull request's review up to date  |
  * | `lessons`  | forge            | a repository    | propose rules from feedback that recurs   |
+ * | `trial`    | empty            | a run's id      | record how it ended, for its rollout      |
  * | `campaign` | empty            | a campaign's id | start the runs that may start now         |
  */
 export interface JobName {
-  readonly kind: "run" | "ticket" | "status" | "commands" | "hint" | "notify" | "review" | "lessons" | "campaign";
+  readonly kind:
+    | "run"
+    | "ticket"
+    | "status"
+    | "commands"
+    | "hint"
+    | "notify"
+    | "review"
+    | "lessons"
+    | "trial"
+    | "campaign";
   readonly lane: string;
   readonly key: string;
 }

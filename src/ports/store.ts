@@ -19,7 +19,9 @@ import type { ResultCache } from "./cache.js";
 import type { CampaignStore } from "./campaigns.js";
 import type { FactStore, SessionStore } from "./dashboard-store.js";
 import type { EvaluationStore } from "./evaluations.js";
+import type { FleetStore } from "./fleet.js";
 import type { ReviewMemory } from "./review-memory.js";
+import type { JudgementStore, RolloutStore } from "./rollouts.js";
 
 export interface NewRun {
   readonly id: string;
@@ -74,6 +76,8 @@ export interface RunStore {
   open(forge?: RunRequest["forge"]): Promise<readonly OpenRun[]>;
   /** Those that served runs look after, by `repo`. */
   openPullRequests(): Promise<ReadonlyMap<string, number>>;
+  /** How many served runs have pushed a branch on which CI has not yet given its answer. */
+  branchesInCi(): Promise<number>;
   /** The model cost of all runs on the UTC day that holds `time`. */
   spentOn(time: number): Promise<number>;
 }
@@ -130,6 +134,9 @@ export interface Store {
   readonly reviews: ReviewMemory;
   readonly evaluations: EvaluationStore;
   readonly campaigns: CampaignStore;
+  readonly judgements: JudgementStore;
+  readonly rollouts: RolloutStore;
+  readonly fleet: FleetStore;
   readonly audit: AuditLog;
   readonly cache: ResultCache & { forgetBefore(time: number): Promise<void> };
   close(): Promise<void>;

@@ -8,6 +8,9 @@ import { createReviewTables } from "./migrations/004-reviews.js";
 import { createAuditTables } from "./migrations/005-audit.js";
 import { createEvaluationTables } from "./migrations/006-evaluations.js";
 import { createCampaignTables } from "./migrations/007-campaigns.js";
+import { createRolloutTables } from "./migrations/008-rollouts.js";
+import { createFleetTables } from "./migrations/009-fleet.js";
+import { createArtifactTables } from "./migrations/010-artifacts.js";
 
 type Migration = (database: Kysely<unknown>) => Promise<void>;
 
@@ -20,6 +23,9 @@ const MIGRATIONS: readonly Migration[] = [
   createAuditTables,
   createEvaluationTables,
   createCampaignTables,
+  createRolloutTables,
+  createFleetTables,
+  createArtifactTables,
 ];
 
 /**

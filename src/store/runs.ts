@@ -7,25 +7,28 @@ import type { Ticket } from "../domain/ticket.js";
 import type { NewRun, RunFilter, RunStore } from "../ports/store.js";
 import { addJobsOfRun } from "./agenda.js";
 import { addAuditNote } from "./audit-notes.js";
+import { takeTurn } from "./dialect.js";
 import { deriveFacts } from "./fact-rows.js";
 import { readRecords } from "./records.js";
-import { countOpenPullRequests, selectOpenRuns } from "./served-runs.js";
+import { addTrial } from "./rollouts.js";
+import { countBranchesInCi, countOpenPullRequests, selectOpenRuns } from "./served-runs.js";
 import { spentOn } from "./spend.js";
 import type { Database, Tables } from "./tables.js";
+import { transact } from "./transactions.js";
 
 type Condition = (where: ExpressionBuilder<Tables, "runs" | "tasks">) => Expression<SqlBool>;
 
 export function createRunStore(database: Database): RunStore {
   return {
     create: (run, { supersede = false } = {}) =>
-      database.transaction().execute(async (transaction) => {
+      transact(database, async (transaction) => {
+        await takeTurn(transaction, `run key ${run.key}`);
         if (supersede) {
           await transaction.updateTable("runs").set({ request_key: null }).where("request_key", "=", run.key).execute();
         }
-        await insertUnlessKnown(transaction, run);
+        const created = await insertUnlessKnown(transaction, run);
         const [stored] = await selectRuns(transaction, (where) => where("runs.request_key", "=", run.key), 1);
         if (!stored) throw new Error(`The run id ${run.id} is taken.`);
-        const created = stored.id === run.id;
         if (created) await announce(transaction, run);
         return { run: stored, created };
       }),
@@ -42,6 +45,8 @@ export function createRunStore(database: Database): RunStore {
 
     openPullRequests: () => countOpenPullRequests(database),
 
+    branchesInCi: () => countBranchesInCi(database),
+
     spentOn: (time) => spentOn(database, time),
   };
 }
@@ -53,6 +58,7 @@ async function announce(transaction: Database, run: NewRun): Promise<void> {
   const { id, kind, request } = run;
   await deriveFacts(transaction, id);
   await addJobsOfRun(transaction, id, ["run", "status"]);
+  await addTrial(transaction, id, request);
   const detail = { kind, repo: request.repo, seq: 0, hash: originOf(run) };
   await addAuditNote(transaction, { by: request.requestedBy, runId: id, action: "run.started", target: id, detail });
 }
@@ -68,16 +74,17 @@ function matching({ idPrefix, repo, statuses, ticket, before }: RunFilter): Cond
     ]);
 }
 
-async function insertUnlessKnown(database: Database, run: NewRun): Promise<void> {
+async function insertUnlessKnown(database: Database, run: NewRun): Promise<boolean> {
   const { id, kind, key, ticket, request } = run;
   const taskId = keyOf(ticket);
   const now = Date.now();
   await database
     .insertInto("tasks")
     .values({ id: taskId, title: ticket.title, ticket: JSON.stringify(ticket) })
-    .onConflict((conflict) => conflict.doNothing())
+    // The update changes nothing, but keeps retention from removing the task before the run names it.
+    .onConflict((conflict) => conflict.column("id").doUpdateSet({ title: ticket.title }))
     .execute();
-  await database
+  const { numInsertedOrUpdatedRows } = await database
     .insertInto("runs")
     .values({
       id,
@@ -101,7 +108,8 @@ async function insertUnlessKnown(database: Database, run: NewRun): Promise<void>
       ticket_id: request.tracked?.id,
     })
     .onConflict((conflict) => conflict.doNothing())
-    .execute();
+    .executeTakeFirstOrThrow();
+  return Boolean(numInsertedOrUpdatedRows);
 }
 
 async function selectRuns(database: Database, condition: Condition, limit: number): Promise<Run[]> {

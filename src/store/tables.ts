@@ -4,9 +4,10 @@ import type { Fate } from "../domain/posted-finding.js";
 import type { Category } from "../domain/review.js";
 import type { FinalStatus, RunKind, RunProgress, Stage } from "../domain/run.js";
 import type { JobName } from "../ports/agenda.js";
+import type { FleetTables } from "./fleet/tables.js";
 
 /** Times are milliseconds since the epoch. Columns named for a domain type hold its JSON. */
-export interface Tables {
+export interface Tables extends FleetTables {
   tasks: { id: string; title: string; ticket: string };
   runs: {
     id: string;
@@ -99,7 +100,14 @@ export interface Tables {
     posted: string;
   };
   remarks: { id: string; forge: string; forge_path: string; at: number; spent: 0 | 1; remark: string };
-  blobs: { digest: string; content: Buffer; stored_at: number };
+  judgements: { evaluation_id: string; run_id: string; judged_by: string; judgement: string };
+  /** `position` is how many of its rollout's trials had a result before it. */
+  trials: { run_id: string; rollout_key: string; position: number | null; result: string | null };
+  withdrawals: { rollout_key: string; withdrawal: string };
+  /** With `artifact`, the content is in the bucket under that name. */
+  blobs: { digest: string; content: Buffer; artifact: string | null; stored_at: number };
+  /** Every name that may be in the bucket. */
+  artifacts: { name: string; stored_at: number };
   cached_results: { key: string; value: string; stored_at: number };
 }
 
