@@ -7,8 +7,11 @@ as_root() {
   if [ "$(id -u)" = 0 ]; then "$@"; elif have sudo; then sudo "$@"; else return 1; fi
 }
 
+# Two scripts may install at once, and apt would refuse the second.
+in_turn_as_root() { as_root flock --close /etc/apt "$@"; }
+
 apt_refresh() {
-  [ -n "${apt_is_fresh:-}" ] || as_root apt-get update -qq >&2 || true
+  [ -n "${apt_is_fresh:-}" ] || in_turn_as_root apt-get update -qq >&2 || true
   apt_is_fresh=1
 }
 
@@ -17,7 +20,7 @@ apt_install() {
   have apt-get || return 1
   say "Installing $* with apt"
   apt_refresh
-  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
+  in_turn_as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends "$@" >/dev/null
 }
 
 # need PROGRAM PACKAGE: for programs whose package has one name on every distribution.
