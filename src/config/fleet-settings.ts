@@ -61,6 +61,12 @@ export const fleetSettings = z.strictObject({
   postgres: postgres.prefault({}),
   temporal: temporal.prefault({}),
   artifacts: artifacts.prefault({}),
+  leaseSeconds: z
+    .number()
+    .min(1)
+    .max(3600)
+    .default(60)
+    .describe("How long a process may be silent before others take over its runs and duties."),
 });
 
 export type FleetSettings = z.infer<typeof fleetSettings>;

@@ -9,14 +9,19 @@ const notification = z.discriminatedUnion("kind", [
 ]);
 
 export const serviceSettings = z.strictObject({
-  concurrentRuns: z.int().positive().default(4).describe("Fixes that work at once."),
-  concurrentReviews: z.int().positive().default(2).describe("Reviews that work at once, besides the fixes."),
+  concurrentRuns: z.int().positive().default(4).describe("Fixes that work at once; in a fleet, on each worker."),
+  concurrentReviews: z.int().positive().default(2).describe("The same for reviews, besides the fixes."),
   dailyUsd: z.number().positive().default(200).describe("Model cost in one UTC day, after which new work waits."),
   openPullRequests: z
     .int()
     .positive()
     .default(10)
     .describe("Open agent pull requests in one repository, at which its new tickets wait."),
+  branchesInCi: z
+    .int()
+    .positive()
+    .optional()
+    .describe("Branches that wait for CI, over all repositories, at which further pushes wait. Unset, any number."),
   pollSeconds: z.number().min(0.05).max(DAY_SECONDS).default(60).describe("How often trackers are asked for tickets."),
   retrySeconds: z
     .number()

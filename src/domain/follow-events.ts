@@ -34,6 +34,10 @@ export type Round =
   | { readonly cause: "review"; readonly requests: readonly ReviewRequest[] }
   | { readonly cause: "conflict"; readonly files: readonly string[] };
 
+/** A run whose reason is the first of these, or begins with the second, has a branch in CI. Both are stored. */
+export const WAITING_FOR_CI = "Waiting for CI.";
+export const CI_IS_RERUNNING = "CI is running";
+
 /** The part of a journal that tells of an open pull request. */
 export type FollowEvent =
   | { readonly type: "ci_observed"; readonly commit: string; readonly state: CiState; readonly jobs: readonly CiJob[] }

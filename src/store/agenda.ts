@@ -1,7 +1,10 @@
+import { randomInt } from "node:crypto";
 import { type ExpressionBuilder, sql } from "kysely";
 import type { RunRequest } from "../domain/run.js";
 import { type Agenda, type JobName, reviewJob } from "../ports/agenda.js";
-import { inChunks } from "./chunks.js";
+import { inChunks, inLockOrder } from "./chunks.js";
+import { clock } from "./dialect.js";
+import { queuedRunOf, selectQueuedRuns } from "./queued-runs.js";
 import type { Database, Tables } from "./tables.js";
 
 const JOB = ["kind", "lane", "key", "version", "failures"] as const;
@@ -24,32 +27,19 @@ export function createAgenda(database: Database): Agenda {
         .selectFrom("jobs")
         .select(JOB)
         .where((where) => where.and({ kind, lane }))
-        .where("due_at", "<=", Date.now())
+        .where("due_at", "<=", clock(database))
         .orderBy("due_at")
         .limit(limit)
         .execute(),
 
     async dueRuns() {
-      const rows = await database
-        .selectFrom("jobs")
-        .innerJoin("runs", "runs.id", "jobs.key")
-        .leftJoin("pull_requests", "pull_requests.run_id", "runs.id")
-        .select(["runs.id", "runs.repo", "runs.status", "runs.stage", "jobs.lane", "pull_requests.run_id as published"])
-        .select("runs.kind")
+      const rows = await selectQueuedRuns(database)
+        .innerJoin("jobs", "jobs.key", "runs.id")
         .where("jobs.kind", "=", "run")
-        .where("jobs.due_at", "<=", Date.now())
+        .where("jobs.due_at", "<=", clock(database))
         .orderBy("jobs.due_at")
-        .select(
-          sql<number>`(select count(*) from inbox
-            where run_id = runs.id and received_seq is null and signal like '%"type":"cancel"%')`.as("cancellations"),
-        )
         .execute();
-      return rows.map(({ lane, published, cancellations, ...run }) => ({
-        ...run,
-        forge: lane,
-        hasPullRequest: published !== null,
-        isCancelled: cancellations > 0,
-      }));
+      return rows.map(queuedRunOf);
     },
 
     async settle(job, next) {
@@ -57,20 +47,22 @@ export function createAgenda(database: Database): Agenda {
         await database.deleteFrom("jobs").where(named(job)).where("version", "=", job.version).execute();
         return;
       }
-      const due_at = sql<number>`case when version = ${job.version} then ${Math.round(next.at)} else due_at end`;
+      const later = clock(database, next.at - Date.now());
+      const due_at = sql<number>`case when version = ${job.version} then ${later} else due_at end`;
       await database.updateTable("jobs").set({ due_at, failures: next.failures }).where(named(job)).execute();
     },
   };
 }
 
 export async function addJobs(database: Database, jobs: readonly JobName[]): Promise<void> {
-  const now = Date.now();
+  // Not 0: one process may still hold an earlier job of this name, which another has since done and removed.
+  const version = randomInt(2 ** 30);
   // PostgreSQL refuses a statement that would update one row twice.
   const distinct = new Map(jobs.map(({ kind, lane, key }) => [JSON.stringify([kind, lane, key]), { kind, lane, key }]));
-  for (const chunk of inChunks([...distinct.values()])) {
+  for (const chunk of inChunks(inLockOrder([...distinct], ([name]) => name))) {
     await database
       .insertInto("jobs")
-      .values(chunk.map((job) => ({ ...job, due_at: now, version: 0, failures: 0 })))
+      .values(chunk.map(([, job]) => ({ ...job, due_at: clock(database), version, failures: 0 })))
       .onConflict((conflict) =>
         conflict.columns(["kind", "lane", "key"]).doUpdateSet({
           due_at: sql`case when jobs.due_at < excluded.due_at then jobs.due_at else excluded.due_at end`,

@@ -1,3 +1,4 @@
+import { CI_IS_RERUNNING, WAITING_FOR_CI } from "../domain/follow-events.js";
 import type { PullRequest } from "../domain/run.js";
 import type { OpenRun } from "../ports/store.js";
 import type { Database } from "./tables.js";
@@ -45,4 +46,18 @@ export async function countOpenPullRequests(database: Database): Promise<Map<str
     .groupBy("repo")
     .execute();
   return new Map(rows.map(({ repo, count }) => [repo, Number(count)]));
+}
+
+/** One that has just been pushed counts too, though its run has not yet looked at CI. */
+export async function countBranchesInCi(database: Database): Promise<number> {
+  const { count } = await database
+    .selectFrom("runs")
+    .select(({ fn }) => fn.countAll<number>().as("count"))
+    .where("status", "in", ["active", "following"])
+    .where("stage", "=", "follow")
+    .where((where) =>
+      where("status", "=", "active").or("reason", "=", WAITING_FOR_CI).or("reason", "like", `${CI_IS_RERUNNING}%`),
+    )
+    .executeTakeFirstOrThrow();
+  return Number(count);
 }

@@ -1,5 +1,5 @@
 import { fenced } from "../../domain/fence.js";
-import type { CiJob } from "../../domain/follow-events.js";
+import { CI_IS_RERUNNING, type CiJob } from "../../domain/follow-events.js";
 import { entriesOf, type JournalEvent } from "../../domain/journal.js";
 import { oneLine, plural } from "../../domain/text.js";
 import { describeTestRun } from "../../proof/diagnostics.js";
@@ -59,7 +59,7 @@ async function readLog({ forge }: Watch, job: CiJob): Promise<JobLog> {
 }
 
 const retrying = (watch: Watch, names: string): JournalEvent[] =>
-  rest(watch, "ready_for_review", `CI is running ${names} again, as it may be flaky.`);
+  rest(watch, "ready_for_review", `${CI_IS_RERUNNING} ${names} again, as it may be flaky.`);
 
 /** False if every one of the jobs has had its one retry on this commit, or the forge cannot rerun it. */
 async function retryOnce({ context, forge, live }: Watch, failed: readonly CiJob[]): Promise<boolean> {

@@ -1,5 +1,5 @@
 import { keyOf } from "../../domain/digest.js";
-import type { CiJob, CiState } from "../../domain/follow-events.js";
+import { type CiJob, type CiState, WAITING_FOR_CI } from "../../domain/follow-events.js";
 import { entriesOf, type JournalEvent, lastEntry } from "../../domain/journal.js";
 import { oneLine } from "../../domain/text.js";
 import { commentOnce } from "../forge-link.js";
@@ -34,7 +34,7 @@ export async function lookAtCi(watch: Watch): Promise<JournalEvent[]> {
       return becomeReady(watch, ["CI passed.", ...(await flagFlaky(watch))].join(" "));
     case "none":
       if (watch.published.draft && minutes < limits.ciStartMinutes)
-        return rest(watch, "ready_for_review", "Waiting for CI.");
+        return rest(watch, "ready_for_review", WAITING_FOR_CI);
       return becomeReady(watch, "No CI has reported on the latest commit.");
     case "failed":
       return answerFailure(watch, failed);
@@ -46,7 +46,7 @@ export async function lookAtCi(watch: Watch): Promise<JournalEvent[]> {
         "ci_approval",
       );
     case "pending":
-      if (!overdue) return rest(watch, "ready_for_review", "Waiting for CI.");
+      if (!overdue) return rest(watch, "ready_for_review", WAITING_FOR_CI);
       if (failed.length > 0) return answerFailure(watch, failed);
       return rest(watch, "needs_human", `CI has not finished in ${limits.ciMinutes} minutes. ${stopped}`, "ci_overdue");
   }

@@ -1,3 +1,4 @@
+import { WAITING_FOR_CI } from "../../domain/follow-events.js";
 import { type JournalEvent, lastEntry } from "../../domain/journal.js";
 import type { FixContext } from "../context.js";
 import { lookAtCi } from "../follow/ci.js";
@@ -24,7 +25,7 @@ export async function follow(context: FixContext, signal: AbortSignal): Promise<
   if (live.headCommit !== pushed) {
     // A forge takes a moment to notice a push.
     const isOurs = (await (await context.repository()).branchTip(live.branch)) === pushed;
-    if (isOurs) return rest(watch, "ready_for_review", "Waiting for CI.");
+    if (isOurs) return rest(watch, "ready_for_review", WAITING_FOR_CI);
     return rest(
       watch,
       "needs_human",

@@ -1,0 +1,22 @@
+import { sql } from "kysely";
+import type { QueuedRun } from "../ports/agenda.js";
+import type { Database } from "./tables.js";
+
+/** To be joined with whatever says which runs are meant. */
+export const selectQueuedRuns = (database: Database) =>
+  database
+    .selectFrom("runs")
+    .leftJoin("pull_requests", "pull_requests.run_id", "runs.id")
+    .select(["runs.id", "runs.kind", "runs.repo", "runs.status", "runs.stage", "runs.forge"])
+    .select("pull_requests.run_id as published")
+    .select(
+      sql<number>`(select count(*) from inbox
+        where run_id = runs.id and received_seq is null and signal like '%"type":"cancel"%')`.as("cancellations"),
+    );
+
+type Row = Awaited<ReturnType<ReturnType<typeof selectQueuedRuns>["execute"]>>[number];
+
+export function queuedRunOf({ id, kind, repo, status, stage, forge, published, cancellations }: Row): QueuedRun {
+  const hasPullRequest = published !== null;
+  return { id, kind, repo, status, stage, forge: forge ?? "", hasPullRequest, isCancelled: cancellations > 0 };
+}
