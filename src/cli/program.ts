@@ -1,5 +1,6 @@
-import { Command, Option } from "commander";
+import { Argument, Command, Option } from "commander";
 import { ownVersion } from "../config/version.js";
+import { completionScript, SHELLS } from "./completion.js";
 import {
   amount,
   commaSeparated,
@@ -37,9 +38,11 @@ export function createProgram(): Command {
   addPolicyCommands(program.command("policy").description("see what the policy would decide"));
   addSuppressionsCommands(program.command("suppressions").description("see and undo what people have dismissed"));
   addAuditCommands(program.command("audit").description("check and export the record of who asked for what"));
+  addStateCommands(program.command("state").description("back up and restore the store, or move it into PostgreSQL"));
   addServeCommand(program);
   addProtocolCommands(program);
   addSetupCommands(program);
+  addCompletionCommand(program);
   return program;
 }
 
@@ -47,6 +50,14 @@ export function createProgram(): Command {
 function refuseStrayServer(program: Command, command: Command): void {
   if (program.getOptionValueSource("server") !== "cli" || ["run", "runs"].includes(command.name())) return;
   program.error(`error: ${command.name()} works on this machine only. --server is for run and runs.`);
+}
+
+function addCompletionCommand(program: Command): void {
+  program
+    .command("completion")
+    .description("print a script that completes commands and flags in your shell")
+    .addArgument(new Argument("<shell>").choices(SHELLS))
+    .action((shell) => void process.stdout.write(completionScript(program, shell)));
 }
 
 function addReviewCommand(program: Command): void {
@@ -101,6 +112,12 @@ function addServeCommand(program: Command): void {
       new Option("--log-format <format>", "of the lines on standard error").choices(["text", "json"]).default("text"),
     )
     .action(async (_, command) => (await import("./commands/serve.js")).serve(command.optsWithGlobals()));
+  program
+    .command("fleet")
+    .description("start a whole fleet on this machine: PostgreSQL, Temporal's development server, the server and workers")
+    .option("--workers <n>", "how many", wholeNumber, 2)
+    .option("--port <n>", "the server's; 0 takes any free port (default: 7855)", port)
+    .action(async (_, command) => (await import("./commands/local-fleet.js")).localFleet(command.optsWithGlobals()));
   program
     .command("ui")
     .description("serve the dashboard for this machine's runs, and work on those that are started there")
@@ -230,6 +247,24 @@ function addAuditCommands(group: Command): void {
     .option("--since <time>", "such as 2026-01-31, which is in UTC, or 2026-01-31T09:00:00+01:00", time)
     .option("--until <time>", "not included", time)
     .action(async (_, command) => (await audit()).exportRows(command.optsWithGlobals()));
+}
+
+function addStateCommands(group: Command): void {
+  const state = () => import("./commands/state.js");
+  group
+    .command("backup")
+    .description("save the whole store, SQLite or PostgreSQL, as one file; runs go on meanwhile")
+    .argument("<file>", "a new file")
+    .action(async (file, _, command) => (await state()).backup(file, command.optsWithGlobals()));
+  group
+    .command("restore")
+    .description("fill an empty store, SQLite or PostgreSQL, from a backup")
+    .argument("<file>", "as `state backup` wrote it")
+    .action(async (file, _, command) => (await state()).restore(file, command.optsWithGlobals()));
+  group
+    .command("move")
+    .description("copy this machine's SQLite state into the empty PostgreSQL database of fleet.postgres.url")
+    .action(async (_, command) => (await state()).move(command.optsWithGlobals()));
 }
 
 function addPolicyCommands(group: Command): void {
