@@ -134,7 +134,12 @@ const tickets = (): string[] =>
   Array.from({ length: RUNS }, (_, index) => `Report ${index} (${Date.now()}): ${TICKET}`);
 
 export async function asProcesses(scene: Scene): Promise<void> {
-  await Promise.all(tickets().map((ticket) => run(scene, ticket)));
+  await Promise.all(
+    tickets().map(async (ticket) => {
+      const { stdout, stderr } = await run(scene, ticket);
+      if (!stdout.includes("The benchmark is over.")) throw new Error(`A run ended early: ${stdout}${stderr}`);
+    }),
+  );
 }
 
 export async function throughService({ repo, home, variables }: Scene): Promise<void> {
