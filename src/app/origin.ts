@@ -5,6 +5,8 @@ import { promisify } from "node:util";
 import { PullwrightError } from "../domain/errors.js";
 
 const isUrl = (location: string): boolean => /^[^/]+:/.test(location);
+export const absoluteLocation = (location: string, from = "."): string =>
+  isUrl(location) ? location : resolve(from, location);
 const withoutLogin = (url: string): string =>
   url.replace(/^(https?:\/\/)[^/]*@/i, "$1").replace(/^(\w+:\/\/[^/:@]*):[^/]*@/, "$1@");
 

@@ -15,6 +15,12 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
+export const between = (least: number, most: number) => (text: string) => {
+  const number = wholeNumber(text);
+  if (number < least || number > most) throw new InvalidArgumentError(`Give a number from ${least} to ${most}.`);
+  return number;
+};
+
 export function port(text: string): number {
   if (wholeNumber(text) > 65_535) throw new InvalidArgumentError("Give a port up to 65535.");
   return Number(text);

@@ -1,6 +1,7 @@
 import { Argument, Command, Option } from "commander";
 import { ownVersion } from "../config/version.js";
 import { completionScript, SHELLS } from "./completion.js";
+import { addEvalCommands } from "./eval-commands.js";
 import {
   amount,
   commaSeparated,
@@ -39,6 +40,7 @@ export function createProgram(): Command {
   addSuppressionsCommands(program.command("suppressions").description("see and undo what people have dismissed"));
   addAuditCommands(program.command("audit").description("check and export the record of who asked for what"));
   addStateCommands(program.command("state").description("back up and restore the store, or move it into PostgreSQL"));
+  addEvalCommands(program.command("eval").description("measure a model and settings on your own history"));
   addServeCommand(program);
   addProtocolCommands(program);
   addSetupCommands(program);
@@ -114,7 +116,9 @@ function addServeCommand(program: Command): void {
     .action(async (_, command) => (await import("./commands/serve.js")).serve(command.optsWithGlobals()));
   program
     .command("fleet")
-    .description("start a whole fleet on this machine: PostgreSQL, Temporal's development server, the server and workers")
+    .description(
+      "start a whole fleet on this machine: PostgreSQL, Temporal's development server, the server and workers",
+    )
     .option("--workers <n>", "how many", wholeNumber, 2)
     .option("--port <n>", "the server's; 0 takes any free port (default: 7855)", port)
     .action(async (_, command) => (await import("./commands/local-fleet.js")).localFleet(command.optsWithGlobals()));

@@ -1,0 +1,62 @@
+import { basename } from "node:path";
+import { NEGATIVE_SUITE, negativeTasks } from "../../app/evaluation/negative-suite.js";
+import { type EvaluationResult, runEvaluation } from "../../app/evaluation/run-evaluation.js";
+import { readTaskFile, replaceFile } from "../../app/evaluation/task-file.js";
+import { absoluteLocation } from "../../app/origin.js";
+import type { RunObserver } from "../../engine/held-run.js";
+import { predictionsOf } from "../../evaluation/swe-bench.js";
+import { type GlobalOptions, invoke } from "../invocation.js";
+import { withProgress } from "../task-progress.js";
+import { print, printable, printJson } from "../terminal.js";
+import { attemptLine, evaluationView, isFinished } from "../views/evaluation-run.js";
+
+interface EvaluateOptions extends GlobalOptions {
+  readonly model?: string;
+  readonly k: number;
+  readonly budget: number;
+  readonly concurrency: number;
+  readonly repo?: string;
+  readonly predictions?: string;
+  readonly again?: boolean;
+}
+
+export function evaluate(set: string, options: EvaluateOptions): Promise<void> {
+  const { model, k, budget: budgetUsd, concurrency, repo, again = false } = options;
+  return invoke(options, async ({ services, signal, user }) => {
+    const given = set === NEGATIVE_SUITE ? await negativeTasks(services) : await readTaskFile(set);
+    const tasks = repo ? given.map((task) => ({ ...task, repo: absoluteLocation(repo) })) : given;
+    const order = { set: basename(set), tasks, model, k, budgetUsd, concurrency, again, requestedBy: user };
+    const result = await withProgress(signal, (watching) => {
+      const observer: RunObserver = {
+        onAnnouncement: (runId, text) => watching.show(`run ${runId}: ${text}`),
+        onEntry: (runId, entry) => entry.type === "tool_started" && watching.show(`run ${runId}: ${entry.name}`),
+      };
+      return runEvaluation(services, order, {
+        ...watching,
+        observer,
+        onAttempt: (attempt) => watching.log(attemptLine(attempt)),
+      });
+    });
+    if (options.predictions) await replaceFile(options.predictions, predictionsOf(result.evaluation, result.attempts));
+    if (options.json) printJson(summaryOf(result));
+    else print(printable(evaluationView(result)));
+    process.exitCode = isFinished(result) ? 0 : 1;
+  });
+}
+
+function summaryOf(result: EvaluationResult) {
+  const { evaluation, attempts, costUsd, postponed } = result;
+  return {
+    evaluation,
+    finished: isFinished(result),
+    passed: attempts.filter(({ passed }) => passed).length,
+    costUsd,
+    attempts: attempts.map(({ task, ...attempt }) => ({
+      taskId: task.id,
+      ...attempt,
+      agent: undefined,
+      person: undefined,
+    })),
+    postponed,
+  };
+}
