@@ -26,6 +26,10 @@ export class AgentState {
   idleReplies = 0;
   /** The provider refused the last request as too long. */
   overflowed = false;
+  /** The next request was in a batch that gave no answer. */
+  batchFailed = false;
+  /** A guide began the conversation, so a model that chooses its own tools cannot go on with it. */
+  guided = false;
   #lastChargeTokens = 0;
   #folded = 0;
 
@@ -42,6 +46,17 @@ export class AgentState {
     switch (entry.type) {
       case "segment_started":
         this.conversation = new Conversation(entry.system, entry.tools, entry.opening);
+        this.guided = entry.guided ?? false;
+        break;
+      case "attempt_started":
+      case "attempt_restored":
+        this.#forgetAttempt();
+        break;
+      case "calls_directed":
+        this.#applyReply({ message: { role: "assistant", text: "", calls: entry.calls } });
+        break;
+      case "batch_closed":
+        this.batchFailed = entry.problem !== undefined;
         break;
       case "message_added":
         this.conversation?.addText(entry.text);
@@ -74,19 +89,32 @@ export class AgentState {
         this.stop = entry.stop;
         break;
       case "agent_answered":
-        this.stop = undefined;
-        this.progress = new ProgressWatch();
-        this.idleReplies = 0;
-        this.overflowed = false;
+        this.#goOn();
         break;
     }
   }
 
-  #applyReply({ message, truncated = false }: EntryOf<"model_replied">): void {
+  #goOn(): void {
+    this.stop = undefined;
+    this.progress = new ProgressWatch();
+    this.idleReplies = 0;
+    this.overflowed = false;
+  }
+
+  #forgetAttempt(): void {
+    this.#goOn();
+    this.conversation = undefined;
+    this.completion = undefined;
+    this.openCalls = [];
+    this.callStarted = false;
+  }
+
+  #applyReply({ message, truncated = false }: Pick<EntryOf<"model_replied">, "message" | "truncated">): void {
     this.conversation?.addReply(message, this.#lastChargeTokens);
     this.progress.nextReply();
     this.openCalls = message.calls;
     this.truncated = truncated;
+    this.batchFailed = false;
     this.editMissed = false;
     this.idleReplies = message.calls.length === 0 ? this.idleReplies + 1 : 0;
     this.unsettledCharge = undefined;

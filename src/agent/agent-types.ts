@@ -6,6 +6,7 @@ import type { JournalEvent } from "../domain/journal.js";
 import type { Decision } from "../domain/policy.js";
 import type { Journal } from "../ports/journal.js";
 import type { ModelFailure, ModelGateway } from "../ports/model.js";
+import type { Guide } from "./guided/guide.js";
 import type { Tool } from "./tool.js";
 
 export interface Opening {
@@ -21,6 +22,10 @@ export interface AgentOptions {
   readonly system: string;
   /** Sent after a reply that calls no tool, where the tools are not those of a fix. */
   readonly nudge?: string;
+  /** Leads a model that cannot choose its own tools. It is made only for such a model. */
+  guide?(): Promise<Guide>;
+  /** Requests go through the provider's batch API, if it has one. A step then ends with the batch open. */
+  readonly batch?: boolean;
   /** The first message, and the start of each compacted segment. */
   opening(): Promise<Opening>;
   /** Shown with the opening. Asked for with every request, since the journal does not hold them. */

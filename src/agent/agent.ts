@@ -1,10 +1,13 @@
 import type { Activity } from "../domain/agent-events.js";
+import { openBatchIn } from "../domain/batch.js";
 import type { JournalEvent } from "../domain/journal.js";
 import { lazy } from "../domain/lazy.js";
 import { AgentState } from "./agent-state.js";
 import type { AgentOptions, AgentStep } from "./agent-types.js";
+import { lookAtBatch } from "./batch-turn.js";
 import { budgetStop, remainingMs, withDeadline } from "./budget.js";
 import { answerEvent, closeOpenCalls, skipEvents } from "./call-events.js";
+import { takeGuidedTurn } from "./guided/guided-turn.js";
 import { takeModelTurn } from "./model-turn.js";
 import { takeToolTurn } from "./tool-turn.js";
 
@@ -34,13 +37,19 @@ export function createAgent(given: AgentOptions): Agent {
         await journal.append(closeOpenCalls(options.tools, state));
         return { kind: "continue" };
       }
+      // It is paid for, so it is read whatever is left of the budget.
+      const batch = openBatchIn(journal.entries);
+      if (batch) return lookAtBatch(options, state, batch, caller);
       if (state.unsettledCharge) await journal.append([{ type: "model_charged", charge: state.unsettledCharge }]);
       const ms = remainingMs(budget, current().spend);
       if (ms <= 0) return budgetStop("minutes", budget, state.spend);
       const [call] = state.openCalls;
-      return withDeadline(ms, caller, (signals) =>
-        call ? takeToolTurn(options, state, call, signals) : takeModelTurn(options, current, signals),
-      );
+      const model = options.models.describe("strong");
+      return withDeadline(ms, caller, async (signals) => {
+        if (call) return takeToolTurn(options, state, call, signals);
+        if (!model?.guided || !options.guide) return takeModelTurn(options, current, signals);
+        return takeGuidedTurn(options, state, { guide: await options.guide(), model }, signals);
+      });
     },
 
     reply(rawText, result) {

@@ -73,13 +73,15 @@ function describeCommands({ modules }: Project): string {
   return [...lines.slice(0, LISTED_MODULES), ...more].join("\n");
 }
 
-function fenceTicket(ticket: Ticket): string {
-  const list = (title: string, items: readonly string[]) =>
-    items.length > 0 ? [`${title}:\n${items.map((item) => `- ${item}`).join("\n")}`] : [];
+const list = (title: string, items: readonly string[]) =>
+  items.length > 0 ? [`${title}:\n${items.map((item) => `- ${item}`).join("\n")}`] : [];
+
+/** What the ticket asks for, in at most `length` characters. */
+export function ticketText(ticket: Ticket, length: number): string {
   const flat = (text: string) => text.replace(/\s+/g, " ");
   const body = flat(ticket.body);
   const unstated = ticket.acceptanceCriteria.filter((criterion) => !body.includes(flat(criterion)));
-  const request = clipMiddle(
+  return clipMiddle(
     [
       ticket.title,
       ...(ticket.body.trim() === ticket.title ? [] : [ticket.body]),
@@ -87,11 +89,14 @@ function fenceTicket(ticket: Ticket): string {
       ...list("Change only these paths", ticket.allowedPaths),
       ...list("Do not change these paths", ticket.forbiddenPaths),
     ].join("\n\n"),
-    LONGEST_TICKET,
+    length,
   );
+}
+
+function fenceTicket(ticket: Ticket): string {
   const imageNames = ticket.images?.map(({ name }) => name) ?? [];
   const content = [
-    request,
+    ticketText(ticket, LONGEST_TICKET),
     ...(ticket.background ? [`# Background\n\n${ticket.background}`] : []),
     ...list("Attached images, untrusted too, which follow if you can see images", imageNames),
   ].join("\n\n");

@@ -1,3 +1,4 @@
+import { currentAttempt } from "../domain/attempts.js";
 import { entriesOf, type JournalEvent } from "../domain/journal.js";
 import type { ModelInfo } from "../ports/model.js";
 import type { AgentState } from "./agent-state.js";
@@ -10,6 +11,8 @@ const headroom = ({ contextTokens }: ModelInfo): number => Math.min(contextToken
 /** A new segment must be this much smaller to be worth the lost detail and the lost cache. */
 const WORTHWHILE_SHARE = 0.9;
 const LONGEST_SUMMARY = 40_000;
+/** For a model that takes over from a guided one. */
+const GUIDED_SUMMARY = 8000;
 
 /** The segment to send: a first one, the one under way, or a compacted one if that one is nearly full. */
 export async function currentSegment(
@@ -17,8 +20,8 @@ export async function currentSegment(
   current: () => AgentState,
   model: ModelInfo,
 ): Promise<Conversation> {
-  const { conversation: old, overflowed } = current();
-  if (old) {
+  const { conversation: old, overflowed, guided } = current();
+  if (old && !guided) {
     const isFull = overflowed || old.tokens > model.contextTokens - headroom(model);
     if (!isFull || old.messages.length === 1) return old;
   }
@@ -27,17 +30,19 @@ export async function currentSegment(
   const tools = options.tools.map(({ spec }) => spec);
   const { text, instructionsLoaded } = await options.opening();
   const fixedBytes = new Conversation(system, tools, text).bytes;
+  const entries = currentAttempt(journal.entries);
   const rest = old
-    ? [summarize(journal.entries, Math.min(LONGEST_SUMMARY, (old.bytes - fixedBytes) / 4))]
-    : entriesOf(journal.entries, "agent_answered").map((answer) => answer.text);
+    ? [summarize(entries, guided ? GUIDED_SUMMARY : Math.min(LONGEST_SUMMARY, (old.bytes - fixedBytes) / 4))]
+    : entriesOf(entries, "agent_answered").map((answer) => answer.text);
   const opening = [text, ...rest].join("\n\n").toWellFormed();
   const fresh = new Conversation(system, tools, opening);
-  if (old && !freesRoom(old, fresh, overflowed)) return old;
+  if (old && !guided && !freesRoom(old, fresh, overflowed)) return old;
 
   const events: JournalEvent[] = [{ type: "segment_started", system, tools, opening }];
   if (instructionsLoaded.length > 0) events.push({ type: "instructions_loaded", paths: instructionsLoaded });
   await journal.append(events);
-  if (old) options.onNotice?.(`Compacted the conversation from about ${old.tokens} tokens to ${fresh.tokens}.`);
+  if (old && !guided)
+    options.onNotice?.(`Compacted the conversation from about ${old.tokens} tokens to ${fresh.tokens}.`);
   return fresh;
 }
 

@@ -65,7 +65,8 @@ async function run(call: ValidCall, { signal, isOutOfTime }: StepSignals): Promi
     return await call.run(signal);
   } catch (error) {
     if (isOutOfTime()) return { output: "Stopped part-way: the run's time budget ran out.", result: "failed" };
-    if (signal.aborted || isErrorOfKind(error, "sandbox", "git", "store", "lease_lost")) throw error;
+    if (signal.aborted || isErrorOfKind(error, "sandbox", "git", "store", "store_unavailable", "lease_lost"))
+      throw error;
     return failed(clipMiddle(explain(error), 8000));
   }
 }

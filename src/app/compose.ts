@@ -17,7 +17,8 @@ import type { ModelGateway } from "../ports/model.js";
 import { effectRecorder } from "./audit/effects.js";
 import { composeConnections } from "./compose-connections.js";
 import { composeEmbedders } from "./compose-embedders.js";
-import { composeStore } from "./compose-store.js";
+import { type ComposedLocalModels, composeLocalModels } from "./compose-local-models.js";
+import { composeStateTransfer, composeStore, diagnoseBucket } from "./compose-store.js";
 import { composeTelemetry } from "./compose-telemetry.js";
 import { EXAMPLE_RECORDING, REPLAY_MODEL } from "./example.js";
 import type { Sandboxed, Services } from "./services.js";
@@ -28,18 +29,24 @@ export interface Surroundings {
   readonly configFile?: string;
 }
 
-/** The composition root: the one place that chooses adapters. Heavy ones load only when a command uses them. */
-export async function composeServices({ variables, configFile }: Surroundings): Promise<Services> {
+/** This machine and its settings, for a command that opens no store. */
+export async function composeMachine({ variables, configFile }: Surroundings) {
   const host = createLocalHost(variables);
   const home = await openStateFolder(host);
   const namedFile = configFile || variables.PULLWRIGHT_CONFIG;
   const settingsFile = namedFile ? resolve(namedFile) : join(home, "config.yml");
-  const operator = await loadOperatorSettings(settingsFile, Boolean(namedFile));
+  return { host, home, settingsFile, operator: await loadOperatorSettings(settingsFile, Boolean(namedFile)) };
+}
+
+/** The composition root: the one place that chooses adapters. Heavy ones load only when a command uses them. */
+export async function composeServices({ variables, configFile }: Surroundings): Promise<Services> {
+  const { host, home, settingsFile, operator } = await composeMachine({ variables, configFile });
   const fleet = fleetOf(operator, variables);
   const redactor = createRedactor(variables, [...toolServerSecrets(operator), ...fleetSecrets(fleet)]);
-  const store = redactedStore(await composeStore(home, fleet, host), redactor);
+  const store = redactedStore(await composeStore({ home, fleet, host }), redactor);
   const connections = composeConnections(operator, variables);
   const telemetry = composeTelemetry(operator);
+  const localModels = composeLocalModels(host, home);
   const sandboxes = new Map<string, Promise<Sandboxed>>();
   let codebases: Promise<Codebases> | undefined;
 
@@ -57,12 +64,17 @@ export async function composeServices({ variables, configFile }: Surroundings): 
     connectionsFor: (asker) => auditedConnections(connections, effectRecorder(store, asker)),
     publisher: redactedPublisher(createLocalPublisher(home), redactor),
     defaultModel: async () => (await import("../models/default-model.js")).defaultModel(variables),
-    modelsFor: async (settings) => redactedModels(await composeModels(settings, host), redactor),
+    modelsFor: async (settings) => redactedModels(await composeModels(settings, host, localModels), redactor),
+    localModels: localModels.open,
     embedderFor: composeEmbedders({ home, variables, cache: store.cache, redactor }),
     toolServer: async (name, settings) =>
       (await import("./compose-tool-servers.js")).composeToolServer({ host, home, redactor }, name, settings),
     diagnoseModels: async ({ models }) =>
-      (await import("../models/diagnose.js")).diagnoseModels({ settings: models, variables }),
+      (await import("../models/diagnose.js")).diagnoseModels({
+        settings: models,
+        variables,
+        local: (await localModels.open()).provider,
+      }),
     sandboxedFor(settings, base) {
       // Only a container depends on the tree, through its devcontainer's image.
       const tree = ["docker", "podman"].includes(settings.sandbox.kind) ? base : undefined;
@@ -71,6 +83,8 @@ export async function composeServices({ variables, configFile }: Surroundings): 
       sandboxes.set(key, sandboxed);
       return sandboxed;
     },
+    stateTransfer: () => composeStateTransfer({ home, fleet, host }),
+    diagnoseBucket: () => diagnoseBucket({ home, fleet, host }),
     diagnoseSandbox: async (sandbox) => (await import("../sandbox/conformance.js")).checkConformance(sandbox),
     codebases() {
       codebases ??= import("../codebase/codebases.js").then((module) => module.createCodebases({ folder: home }));
@@ -78,17 +92,23 @@ export async function composeServices({ variables, configFile }: Surroundings): 
     },
     async close() {
       await (await codebases)?.close();
+      await localModels.close();
       await telemetry.close();
       await store.close();
     },
   };
 }
 
-async function composeModels(settings: Settings, { variables }: Host): Promise<ModelGateway> {
+async function composeModels(
+  settings: Settings,
+  { variables }: Host,
+  localModels: ComposedLocalModels,
+): Promise<ModelGateway> {
   if (settings.models.strong[0] === REPLAY_MODEL) {
     return (await import("../models/replay.js")).createReplayGateway(EXAMPLE_RECORDING);
   }
-  return (await import("../models/gateway.js")).createModelGateway({ settings: allowedModels(settings), variables });
+  const setup = { settings: allowedModels(settings), variables, local: (await localModels.open()).provider };
+  return (await import("../models/gateway.js")).createModelGateway(setup);
 }
 
 async function composeSandboxed(

@@ -8,9 +8,11 @@ import type { ForgeLink } from "../fix/forge-link.js";
 import { createFixWorkflow } from "../fix/workflow.js";
 import { redactedForge, redactedJournal } from "../policy/redacted-ports.js";
 import type { Tree } from "../ports/git.js";
-import type { Advance } from "../ports/workflow.js";
+import type { Advance, Workflow } from "../ports/workflow.js";
 import { actingFor } from "./audit/effects.js";
 import { earlierTickets } from "./earlier-tickets.js";
+import { fencedServices } from "./fencing.js";
+import { leaseMsOf } from "./fleet-mode.js";
 import { settingsAt } from "./repository-settings.js";
 import type { Services } from "./services.js";
 import { openRepository } from "./with-repository.js";
@@ -29,7 +31,11 @@ export interface Driving extends Pick<DriveParts, "mayGoOn"> {
 
 export async function fixSettings(services: Services, request: RunRequest, base: Tree): Promise<Settings> {
   const { model, budgetUsd } = request;
-  const flags = { models: { strong: model && [model] }, budget: { usd: budgetUsd }, review: { usd: budgetUsd } };
+  const flags = {
+    models: { strong: model && [model], batch: request.batch },
+    budget: { usd: budgetUsd },
+    review: { usd: budgetUsd },
+  };
   const layer = merge(request.rollout?.settings, flags) as SettingsLayer;
   const given = await settingsAt(services, request.repo, base, layer, request.served ? SERVICE_DEFAULTS : undefined);
   // An outside tool could read how the ticket was fixed.
@@ -74,14 +80,20 @@ export function fixParts(services: Services, overrides: Overrides): FixParts {
 }
 
 /** Works on a stored run in this process, until it ends or waits for a person. */
-export async function driveFix(
+export function driveFix(services: Services, runId: string, driving: Driving): Promise<Advance> {
+  return driveWorkflow(services, runId, driving, (fenced) => createFixWorkflow(fixParts(fenced, driving.overrides)));
+}
+
+/** The workflow is made from services that have no effect once this process has lost the run. */
+export function driveWorkflow(
   services: Services,
   runId: string,
-  { observer, signal, overrides, mayGoOn }: Driving,
+  { observer, signal, mayGoOn }: Driving,
+  create: (fenced: Services) => Workflow,
 ): Promise<Advance> {
-  const { store } = services;
-  const workflow = createFixWorkflow(fixParts(services, overrides));
-  return drive({ store, workflow: redactedJournal(workflow, services.redactor), observer, mayGoOn }, runId, signal);
+  const workflow: DriveParts["workflow"] = (held, confirm) =>
+    redactedJournal(create(fencedServices(services, confirm)), services.redactor)(held);
+  return drive({ store: services.store, workflow, observer, mayGoOn, leaseMs: leaseMsOf(services) }, runId, signal);
 }
 
 async function forgeLink(

@@ -10,9 +10,11 @@ import type { Connections } from "../ports/connections.js";
 import type { Embedder } from "../ports/embedder.js";
 import type { Git, Tree } from "../ports/git.js";
 import type { Host } from "../ports/host.js";
+import type { LocalModels } from "../ports/local-models.js";
 import type { ModelGateway } from "../ports/model.js";
 import type { Publisher } from "../ports/publisher.js";
 import type { Sandbox } from "../ports/sandbox.js";
+import type { StateTransfer } from "../ports/state-transfer.js";
 import type { Store } from "../ports/store.js";
 import type { Telemetry } from "../ports/telemetry.js";
 import type { ToolServer } from "../ports/tool-server.js";
@@ -46,6 +48,7 @@ export interface Services {
   /** The model that a provider's key in the environment stands for. */
   defaultModel(): Promise<string | undefined>;
   modelsFor(settings: Settings): Promise<ModelGateway>;
+  localModels(): Promise<LocalModels>;
   embedderFor(settings: Settings): Embedder | undefined;
   /** Whoever asks for one closes it. */
   toolServer(name: string, settings: ToolServerSettings): Promise<ToolServer>;
@@ -53,6 +56,9 @@ export interface Services {
   /** `base` lets a container sandbox take the repository's own image. */
   sandboxedFor(settings: Settings, base?: Tree): Promise<Sandboxed>;
   diagnoseSandbox(sandbox: Sandbox): Promise<readonly Diagnosis[]>;
+  stateTransfer(): Promise<StateTransfer>;
+  /** Nothing, where no bucket is set. */
+  diagnoseBucket(): Promise<readonly Diagnosis[]>;
   /** The indexes, which all of the process's runs share. */
   codebases(): Promise<Codebases>;
   close(): Promise<void>;

@@ -8,6 +8,12 @@ import { fixSettings } from "./drive-fix.js";
 import type { Services } from "./services.js";
 import { withRepository } from "./with-repository.js";
 
+export class NoModelError extends PullwrightError {
+  constructor() {
+    super("config", "No model is set.", "Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --model PROVIDER/NAME.");
+  }
+}
+
 export interface FixOrder {
   readonly ticket: Ticket;
   readonly request: RunRequest;
@@ -56,10 +62,7 @@ export async function checkThatItCanStart(
   }
   const base = await repository.tree(commit);
   const settings = await fixSettings(services, request, base);
-  if (settings.models.strong.length === 0) {
-    const cure = "Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --model PROVIDER/NAME.";
-    throw new PullwrightError("config", "No model is set.", cure);
-  }
+  if (settings.models.strong.length === 0) throw new NoModelError();
   const { sandbox } = await services.sandboxedFor(settings, base);
   await Promise.all([sandbox.probe(), services.modelsFor(settings)]);
 }

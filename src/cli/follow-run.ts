@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { driveRun } from "../app/drive-run.js";
+import { isWorkersRun } from "../app/fleet-mode.js";
 import { type RunRecord, runRecord } from "../app/run-record.js";
 import { reportStatus } from "../app/service/status-comment.js";
 import { sendTraces } from "../app/telemetry/traces.js";
+import { watchUntilRest } from "../app/watch-run.js";
 import { isErrorOfKind } from "../domain/errors.js";
 import type { Run } from "../domain/run.js";
 import { spendOf } from "../domain/spend.js";
@@ -30,11 +33,18 @@ export async function driveToRest(
 ): Promise<RunRecord> {
   const observer = watchRun(run, spendOf(await services.store.journals.read(run.id)).activeMs);
   try {
-    await driveRun(services, run.id, {
-      observer,
-      signal,
-      overrides: { model: options.model, budgetUsd: options.budget },
-    });
+    if (isWorkersRun(services, run)) {
+      await watchUntilRest(services, run, observer, signal);
+      return await runRecord(services, run.id);
+    }
+    const driving = { observer, signal, overrides: { model: options.model, budgetUsd: options.budget } };
+    for (;;) {
+      const advance = await driveRun(services, run.id, driving);
+      // A run that waits and is still active waits for a provider's batch.
+      const until = advance.kind === "wait" ? advance.until : undefined;
+      if (!until || (await services.store.runs.get(run.id))?.status !== "active") break;
+      await sleep(Math.max(0, until - Date.now()), undefined, { signal });
+    }
   } finally {
     observer.close();
   }

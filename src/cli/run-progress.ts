@@ -56,6 +56,12 @@ function lineOf(entry: JournalEntry, style: Style): string | undefined {
       return `${markOf(entry.activity, style)} ${entry.name} ${brief(entry.activity.target)}`;
     case "proof_recorded":
       return `${style.bold(entry.proof.verdict)}: ${brief(entry.proof.reason)}`;
+    case "attempt_started":
+      return `${style.bold(`attempt ${entry.attempt}`)}, from a clean start. ${brief(entry.reason)}`;
+    case "attempt_restored":
+      return `no attempt was proven, so the change of attempt ${entry.attempt} stands`;
+    case "batch_submitted":
+      return `waiting for the batch ${brief(entry.id)}`;
     case "review_scoped":
       return `${plural(entry.paths.length, "file")} to read, ${entry.leftOut.length} left out`;
     case "candidate_confirmed":

@@ -24,6 +24,7 @@ const override = z.strictObject({
     .describe("US dollars for a million tokens."),
   contextTokens: z.int().positive().optional().describe("The context window."),
   maxOutputTokens: z.int().positive().optional().describe("The longest reply."),
+  guided: z.boolean().optional().describe("Lead it through a fix step by step. Default: true for a small local model."),
 });
 
 export const modelSettings = z.strictObject({
@@ -35,6 +36,10 @@ export const modelSettings = z.strictObject({
     .optional()
     .describe("provider/name, or local/NAME, of a model that reorders a search's best files by meaning."),
   approved: z.array(z.string().min(1)).optional().describe("Globs. When set, no other model is used."),
+  batch: z
+    .boolean()
+    .default(false)
+    .describe("Send the agent's requests through the provider's batch API: half the price, and up to a day for each."),
   timeoutSeconds: z.number().positive().max(86_400).default(600).describe("The longest silence from a provider."),
   retrySeconds: z.number().nonnegative().max(86_400).default(30).describe("The most that a request waits to retry."),
   servers: z
@@ -42,7 +47,7 @@ export const modelSettings = z.strictObject({
     .default({})
     .describe("OpenAI-compatible servers, each used as a provider under its lower-case name."),
   overrides: z
-    .record(z.string().regex(/^[a-z0-9._-]+\/\S+$/), override)
+    .record(z.string().regex(/^(?:[a-z0-9._-]+\/\S+|local\/.+)$/), override)
     .default({})
     .describe("Prices and limits, by provider/name."),
 });

@@ -1,4 +1,4 @@
-import type { AssistantMessage, Charge, Json, ToolSpec } from "./conversation.js";
+import type { AssistantMessage, Charge, Json, ToolCall, ToolSpec } from "./conversation.js";
 
 export interface Activity {
   readonly kind: "read" | "search" | "edit" | "command" | "test" | "ci" | "handoff";
@@ -25,6 +25,8 @@ export interface AgentStop {
   readonly questions: readonly string[];
 }
 
+export type GuidedStep = "place" | "cause" | "test" | "fix" | "finish";
+
 /** The part of a journal from which the agent's conversation is rebuilt. */
 export type AgentEvent =
   /** Starts the conversation, or a new segment of it after compaction. */
@@ -33,7 +35,26 @@ export type AgentEvent =
       readonly system: string;
       readonly tools: readonly ToolSpec[];
       readonly opening: string;
+      readonly guided?: boolean;
     }
+  /** What a guide asks of the model in the request that follows. */
+  | { readonly type: "guide_asked"; readonly step: GuidedStep; readonly text: string }
+  /** The calls that a guide makes, from the model's answer or because only they can come next. */
+  | { readonly type: "calls_directed"; readonly step: GuidedStep; readonly calls: readonly ToolCall[] }
+  /** The request before it is about to be put in a batch, under this key. */
+  | { readonly type: "batch_opened"; readonly model: string; readonly key: string }
+  | { readonly type: "batch_submitted"; readonly id: string }
+  /** With a `problem`, it gave no answer. */
+  | { readonly type: "batch_closed"; readonly problem?: string }
+  /** The work begins anew from the base. `reason` is why the last attempt was left, and `publishable` that it passed. */
+  | {
+      readonly type: "attempt_started";
+      readonly attempt: number;
+      readonly reason: string;
+      readonly publishable: boolean;
+    }
+  /** No later attempt was proven, so the run goes back to this one's change. */
+  | { readonly type: "attempt_restored"; readonly attempt: number }
   | { readonly type: "message_added"; readonly text: string }
   | {
       readonly type: "model_requested";

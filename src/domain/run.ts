@@ -21,6 +21,8 @@ export interface RunRequest {
   readonly includeUncommitted?: boolean;
   /** Work on a ticket that admission would hand back, and publish it as a draft even if it cannot be proven. */
   readonly draft?: boolean;
+  /** Nobody waits for it, so it runs with `models.batch`. */
+  readonly batch?: boolean;
   readonly requestedBy: string;
   /** Where the pull request goes: a forge's name in the settings, and the repository's path on it. */
   readonly forge?: { readonly name: string; readonly path: string };

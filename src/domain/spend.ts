@@ -10,7 +10,7 @@ export interface Spend {
 
 /** The working time that led up to an entry. */
 export function activeMsBefore(entry: JournalEntry, previousAt = entry.at): number {
-  return entry.type === "run_resumed" ? 0 : Math.max(0, entry.at - previousAt);
+  return entry.type === "run_resumed" || entry.type === "batch_closed" ? 0 : Math.max(0, entry.at - previousAt);
 }
 
 /** Adds up a journal entry by entry. */

@@ -138,7 +138,7 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
     codebase,
     outsideTools,
     toolkit,
-    agent: lazy(async () => assembleAgent(parts, held, await base(), await toolkit())),
+    agent: lazy(async () => assembleAgent(parts, held, await base(), await toolkit(), codebase)),
     recordPolicy: lazy(async () => recordPolicy(held, (await settings()).policy)),
 
     recordNotices: () => recordNotices(held, notices.splice(0)),
@@ -172,7 +172,13 @@ async function loadBase(
   return { ...pinned, project, prover };
 }
 
-function assembleAgent(parts: FixParts, held: HeldRun, { tree, settings, project }: Base, toolkit: Toolkit): Agent {
+function assembleAgent(
+  parts: FixParts,
+  held: HeldRun,
+  { tree, settings, project }: Base,
+  toolkit: Toolkit,
+  codebase: () => Promise<Codebase>,
+): Agent {
   // Opened by the first step, since approving and publishing need no model, and so no key.
   const openModels = lazy(() => parts.modelsFor(settings));
   let models: ModelGateway | undefined;
@@ -188,6 +194,17 @@ function assembleAgent(parts: FixParts, held: HeldRun, { tree, settings, project
       const workingSet = lastEntry(held.entries, "working_set_chosen")?.workingSet;
       return fixOpening({ ticket: answeredTicket(held), tree, project, workingSet });
     },
+    guide: lazy(async () => {
+      const workingSet = lastEntry(held.entries, "working_set_chosen")?.workingSet;
+      const wishes = { ticket: answeredTicket(held), workingSet, draft: held.run.request.draft === true };
+      return (await import("../agent/guided/guide.js")).createGuide({
+        ...wishes,
+        tree,
+        project,
+        codebase: await codebase(),
+      });
+    }),
+    batch: settings.models.batch,
     images: lazy(() =>
       Promise.all(
         (held.run.ticket.images ?? []).map(async ({ mediaType, blob }) => ({

@@ -1,6 +1,8 @@
+import { beginsAttempt } from "../domain/attempts.js";
 import { entriesOf, type JournalEntry, lastEntry } from "../domain/journal.js";
 import type { Ticket } from "../domain/ticket.js";
 import type { HeldRun } from "../ports/workflow.js";
+import { briefing } from "./campaign/history.js";
 
 /** The ticket with what people have added since, so that no answer is lost to a late start or a compaction. */
 export function answeredTicket({ run, entries }: HeldRun): Ticket {
@@ -9,17 +11,23 @@ export function answeredTicket({ run, entries }: HeldRun): Ticket {
   );
   const evidence = lastEntry(entries, "ticket_reproduced")?.evidence;
   const reproduced = evidence ? [`The harness reproduced it on the base:\n${evidence}`] : [];
-  return { ...run.ticket, body: [run.ticket.body, ...reproduced, ...answers].join("\n\n").trim() };
+  return {
+    ...run.ticket,
+    body: [run.ticket.body, ...reproduced, ...briefing(entries), ...answers].join("\n\n").trim(),
+  };
 }
 
 export function hasConversation(entries: readonly JournalEntry[]): boolean {
   return entries.some((entry) => entry.type === "segment_started");
 }
 
-/** The entries since a person, CI or a conflict last sent the agent back to work. Each round has its own allowance of proofs. */
+/** The entries since a person, CI or a conflict last sent the agent back to work. Each round and attempt has its own allowance of proofs. */
 export function currentRound(entries: readonly JournalEntry[]): readonly JournalEntry[] {
   const start = entries.findLastIndex(
-    (entry) => entry.type === "round_started" || (entry.type === "signal_received" && entry.signal.type === "revise"),
+    (entry) =>
+      entry.type === "round_started" ||
+      beginsAttempt(entry) ||
+      (entry.type === "signal_received" && entry.signal.type === "revise"),
   );
   return entries.slice(Math.max(0, start));
 }

@@ -1,10 +1,13 @@
 import { nextSignal } from "../agent/between-steps.js";
+import { beginsAttempt } from "../domain/attempts.js";
+import { nextBatchLook } from "../domain/batch.js";
 import { explain, isErrorOfKind, type PullwrightError } from "../domain/errors.js";
 import { budgetGivenIn } from "../domain/given-budget.js";
 import { type JournalEvent, lastEntry } from "../domain/journal.js";
 import { RemoteError } from "../domain/remote-error.js";
 import type { FixStage } from "../domain/run.js";
 import type { Advance, Workflow } from "../ports/workflow.js";
+import { orAnotherAttempt } from "./attempts.js";
 import { createFixContext, type FixContext, type FixParts } from "./context.js";
 import { block } from "./endings.js";
 import { lookForRevert, watchedForRevert } from "./follow/outcome.js";
@@ -40,6 +43,8 @@ export function createFixWorkflow(parts: FixParts): Workflow {
           await context.close();
           context = createFixContext(parts, held);
         }
+        const until = held.run.status === "active" && !item ? nextBatchLook(held.entries) : undefined;
+        if (until) return { kind: "wait", until };
         const hasMore = held.run.status === "active" || (await held.pendingSignals()).length > 0;
         // A round that has just stopped is reported to its reviewers by the next look.
         const mustLook = (wasActive || item !== undefined) && isFollowed(held) && held.run.stage !== "follow";
@@ -52,14 +57,17 @@ export function createFixWorkflow(parts: FixParts): Workflow {
 
 /** The base, the files or the budget are others now, which outdates whatever was opened from them. */
 const outdatesContext = (event: JournalEvent): boolean =>
-  event.type === "base_pinned" || event.type === "round_started" || budgetGivenIn(event) !== undefined;
+  event.type === "base_pinned" ||
+  event.type === "round_started" ||
+  beginsAttempt(event) ||
+  budgetGivenIn(event) !== undefined;
 
 async function step(context: FixContext, signal: AbortSignal): Promise<readonly JournalEvent[]> {
   const { held } = context;
   const { status, stage } = held.run;
   try {
     const events = await (status === "active" ? STAGES[stage as FixStage] : look)(context, signal);
-    return await withStoredCommits(events, context.repository, context.parts.blobs);
+    return await withStoredCommits(await orAnotherAttempt(context, events), context.repository, context.parts.blobs);
   } catch (error) {
     if (signal.aborted || !isErrorOfKind(error, "environment", "git", "sandbox", "workspace", "remote")) throw error;
     if (status === "active") return block(held, causeOf(error), explain(error));

@@ -1,25 +1,7 @@
-import type { LanguageModelV3CallOptions } from "@ai-sdk/provider";
-import type { AssistantMessage, Charge } from "../domain/conversation.js";
-import type { ModelRequest } from "../ports/model.js";
-import type { Pricing } from "./catalogue.js";
 import { classify, type Problem } from "./problem.js";
-import type { Api } from "./providers/provider.js";
+import type { Attempt, Call } from "./providers/provider.js";
 import { Reply } from "./reply.js";
 import { toAssistantMessage } from "./turn.js";
-
-export type Attempt = { readonly charge?: Charge } & (
-  | { readonly problem: Problem }
-  | { readonly problem?: undefined; readonly message: AssistantMessage; readonly truncated: boolean }
-);
-
-interface Call {
-  readonly modelId: string;
-  readonly api: Api;
-  readonly pricing: Pricing;
-  readonly request: ModelRequest;
-  readonly options: LanguageModelV3CallOptions;
-  readonly estimatedInputTokens: number;
-}
 
 /** No tokenizer is so much thriftier than the estimate, so a smaller count means that messages were dropped. */
 const LEAST_PLAUSIBLE_INPUT = 0.5;

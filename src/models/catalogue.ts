@@ -1,13 +1,8 @@
 import type { Usage } from "../domain/conversation.js";
+import type { Pricing } from "./providers/provider.js";
 import type { SelectedModel } from "./selection.js";
 
 type Price = NonNullable<SelectedModel["override"]["price"]>;
-
-export interface Pricing {
-  costUsd(usage: Usage): number;
-  /** The provider's own price is not known. */
-  readonly estimated: boolean;
-}
 
 export interface ModelFacts {
   readonly pricing: Pricing;

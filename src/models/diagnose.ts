@@ -8,7 +8,7 @@ const NO_MODEL: Diagnosis = {
   subject: "model",
   status: "problem",
   detail: "No model is configured, and no provider's key is set.",
-  cure: "Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or name a model in models.strong.",
+  cure: "Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or name a model in models.strong. With neither, `run` offers a local model.",
 };
 
 /** Checks each model's configuration. It sends no request, so a key may still turn out to be wrong. */
@@ -27,7 +27,8 @@ async function diagnose(id: string, setup: ModelSetup): Promise<Diagnosis> {
     const { proxyFor } = await import("../config/proxy.js");
     const route = proxyFor(model.endpoint.url, setup.variables) ? " through a proxy" : "";
     const { pricing, contextTokens } = await lookUpModel(model);
-    const detail = `Set up for ${new URL(model.endpoint.url).host}${route}, with a window of ${contextTokens} tokens. No request was sent.`;
+    const place = (await model.endpoint.check?.()) ?? `Set up for ${new URL(model.endpoint.url).host}${route}`;
+    const detail = `${place}, with a window of ${contextTokens} tokens. No request was sent.`;
     if (!pricing.estimated) return { subject, status: "ok", detail };
     return {
       subject,

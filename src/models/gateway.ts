@@ -18,8 +18,9 @@ export async function createModelGateway(setup: ModelSetup): Promise<ModelGatewa
 
 async function openModel(selected: SelectedModel, { settings, variables }: ModelSetup): Promise<Model> {
   const { createFetch } = await import("./transport.js");
-  const apis = await selected.endpoint.connect(createFetch(selected.endpoint.url, variables, settings.timeoutSeconds));
-  return new Model(selected, await lookUpModel(selected), apis);
+  const fetch = createFetch(selected.endpoint.url, variables, settings.timeoutSeconds);
+  const apis = await selected.endpoint.connect(fetch);
+  return new Model(selected, await lookUpModel(selected), fetch, apis);
 }
 
 class Gateway implements ModelGateway {
@@ -38,12 +39,20 @@ class Gateway implements ModelGateway {
       id: next.id,
       contextTokens: next.contextTokens,
       maxOutputTokens: next.maxOutputTokens,
+      guided: next.selected.override.guided ?? next.selected.endpoint.guided,
+      takesBatches: next.selected.endpoint.batchApi !== undefined,
       maxCostUsd: (input, output) => Math.max(...models.map((model) => model.maxCostUsd(input, output))),
     };
   }
 
   async complete(request: ModelRequest): Promise<ModelOutcome> {
     const models = this.inOrder(request.role);
+    const { batch } = request;
+    if (batch) {
+      const model = models.find(({ id }) => id === batch.model);
+      if (model) return (await import("./batch/ask-in-batch.js")).askInBatch(model, request, batch);
+      return { ok: false, failure: "rejected", reason: `${batch.model} is no longer the run's model`, charges: [] };
+    }
     const charges: Charge[] = [];
     const reasons: string[] = [];
     for (const [index, model] of models.entries()) {

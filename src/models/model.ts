@@ -1,9 +1,9 @@
 import type { ModelInfo, ModelRequest } from "../ports/model.js";
-import { type Attempt, attempt } from "./attempt.js";
+import { attempt } from "./attempt.js";
 import type { ModelFacts } from "./catalogue.js";
 import { mayBeAboutImages, type Problem } from "./problem.js";
 import { estimateInputTokens, toCallOptions } from "./prompt.js";
-import type { Api } from "./providers/provider.js";
+import type { Api, Attempt } from "./providers/provider.js";
 import type { SelectedModel } from "./selection.js";
 
 /** With less room than this, a reply would be of no use. */
@@ -22,7 +22,8 @@ export class Model implements ModelInfo {
 
   constructor(
     readonly selected: SelectedModel,
-    private readonly facts: ModelFacts,
+    readonly facts: ModelFacts,
+    readonly fetch: typeof globalThis.fetch,
     private apis: readonly [Api, ...Api[]],
   ) {
     this.id = selected.id;
@@ -91,7 +92,14 @@ export class Model implements ModelInfo {
     const sendTo = async (api: Api): Promise<Attempt> => {
       const options = { ...toCallOptions(request, api, this.sendsThinking ? this.id : undefined), maxOutputTokens };
       const { pricing } = this.facts;
-      const result = await attempt({ modelId: this.id, api, pricing, request, options, estimatedInputTokens });
+      const result = await (api.attempt ?? attempt)({
+        modelId: this.id,
+        api,
+        pricing,
+        request,
+        options,
+        estimatedInputTokens,
+      });
       if (!result.problem) this.apis = [api];
       return result;
     };

@@ -17,6 +17,8 @@ const WHAT_HAPPENED: Record<ModelFailure, string> = {
   spend_limit: "has reached the account's spend limit",
   refused: "declined to answer",
   rejected: "rejected the request",
+  cannot_run: "cannot run here",
+  pending: "has not answered yet",
   aborted: "was interrupted",
 };
 
@@ -55,6 +57,7 @@ function backOffMs(attempts: number, patienceMs: number): number {
 
 function reasonFor(model: Model, { failure, detail, retryAfterMs }: Problem): string {
   const words = oneLine(model.selected.hideSecrets(detail), 400).toWellFormed();
+  if (failure === "cannot_run") return `${model.id} ${WHAT_HAPPENED[failure]}. ${words}`;
   const wait = retryAfterMs ? ` It asks for a wait of ${Math.ceil(retryAfterMs / 1000)} s.` : "";
   return `${model.id} ${WHAT_HAPPENED[failure]} (${words}).${wait}`;
 }

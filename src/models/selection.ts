@@ -12,6 +12,8 @@ import { vertex } from "./providers/vertex.js";
 export interface ModelSetup {
   readonly settings: ModelSettings;
   readonly variables: Variables;
+  /** Runs models on this machine. */
+  readonly local?: Provider;
 }
 
 /** A model that is approved and has all that it needs. */
@@ -27,10 +29,10 @@ export interface SelectedModel {
 export function selectModel(written: string, setup: ModelSetup): SelectedModel {
   const { providerName, name } = parseId(written);
   const id = `${providerName}/${name}`;
-  const provider = providerNamed(providerName, setup.settings);
+  const provider = providerNamed(providerName, setup);
   checkApproved(id, setup.settings.approved);
   const variables = new ProviderVariables(id, setup.variables);
-  const endpoint = provider(name, variables);
+  const endpoint = provider(name, variables, setup.settings.overrides[id] ?? {});
   const override = { contextTokens: endpoint.contextTokens, ...setup.settings.overrides[id] };
   if (providerName === "ollama" && !override.contextTokens) {
     throw new PullwrightError(
@@ -39,11 +41,18 @@ export function selectModel(written: string, setup: ModelSetup): SelectedModel {
       `Start Ollama with OLLAMA_CONTEXT_LENGTH=32768 or more, and give that number here too: in the same variable, or as contextTokens under models.overrides."${id}".`,
     );
   }
-  return { id, name, endpoint, override, hideSecrets: (text) => variables.hideSecrets(text) };
+  return {
+    id: `${providerName}/${endpoint.shownName ?? name}`,
+    name,
+    endpoint,
+    override,
+    hideSecrets: (text) => variables.hideSecrets(text),
+  };
 }
 
 function parseId(written: string): { providerName: string; name: string } {
-  const [, providerName, name] = /^([\w.-]+)\/(\S+)$/.exec(written.trim()) ?? [];
+  // Only a local model's name, which is a path, may hold a space.
+  const [, providerName, name] = /^([\w.-]+)\/(\S+|(?<=^local\/).+)$/.exec(written.trim()) ?? [];
   if (providerName && name) return { providerName: providerName.toLowerCase(), name };
   throw new PullwrightError(
     "config",
@@ -52,8 +61,10 @@ function parseId(written: string): { providerName: string; name: string } {
   );
 }
 
-function providerNamed(name: string, settings: ModelSettings): Provider {
-  const providers = new Map(Object.entries({ anthropic, openai, azure, bedrock, vertex, ollama }));
+function providerNamed(name: string, { settings, local }: ModelSetup): Provider {
+  const providers = new Map(
+    Object.entries({ anthropic, openai, azure, bedrock, vertex, ollama, ...(local && { local }) }),
+  );
   for (const [serverName, server] of Object.entries(settings.servers)) {
     providers.set(serverName, compatibleServer(serverName, server));
   }

@@ -1,3 +1,5 @@
+import type { AnswerForm } from "../domain/answer-form.js";
+import type { OpenBatch } from "../domain/batch.js";
 import type { AssistantMessage, Charge, Message, ToolSpec } from "../domain/conversation.js";
 import type { Image } from "../domain/image.js";
 
@@ -8,8 +10,16 @@ export interface ModelInfo {
   readonly id: string;
   readonly contextTokens: number;
   readonly maxOutputTokens: number;
+  /** It is too weak to choose its own tools, and is led through a fix step by step. */
+  readonly guided?: boolean;
+  readonly takesBatches?: boolean;
   /** The most that a call of this size can cost, on this model or a fallback. */
   maxCostUsd(inputTokens: number, outputTokens: number): number;
+}
+
+export interface BatchRequest extends OpenBatch {
+  /** It has never been submitted. */
+  readonly isNew?: boolean;
 }
 
 export interface ModelRequest {
@@ -19,6 +29,10 @@ export interface ModelRequest {
   readonly messages: readonly Message[];
   /** Shown with the first message. A model that turns them down is asked without them. */
   readonly images?: readonly Image[];
+  /** The reply is held to it where the provider can do that. The last message must ask for it too. */
+  readonly form?: AnswerForm;
+  /** Submits the request to a batch, or looks at how it stands, with no retry or fallback. */
+  readonly batch?: BatchRequest;
   readonly maxOutputTokens: number;
   readonly signal: AbortSignal;
   /** No retry starts once this request's charges reach it. */
@@ -35,6 +49,10 @@ export type ModelFailure =
   | "spend_limit"
   | "refused"
   | "rejected"
+  /** A local model could not be fetched or loaded. */
+  | "cannot_run"
+  /** It is in a batch that has not ended. */
+  | "pending"
   | "aborted";
 
 /** `charges` holds every billed attempt, the failed ones too. */
@@ -46,7 +64,7 @@ export type ModelOutcome = { readonly charges: readonly Charge[] } & (
       /** The reply hit the output allowance, so its last call may be incomplete. */
       readonly truncated: boolean;
     }
-  | { readonly ok: false; readonly failure: ModelFailure; readonly reason: string }
+  | { readonly ok: false; readonly failure: ModelFailure; readonly reason: string; readonly batchId?: string }
 );
 
 export interface ModelGateway {

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { formatChanges } from "../../codebase/format.js";
+import { currentAttempt } from "../../domain/attempts.js";
 import type { DiffEntry } from "../../domain/change.js";
 import { isErrorOfKind } from "../../domain/errors.js";
 import { entriesOf } from "../../domain/journal.js";
@@ -76,7 +77,7 @@ async function format(context: ToolContext, signal: AbortSignal): Promise<string
 }
 
 function wasReviewed(context: ToolContext, changedLines: number): boolean {
-  return entriesOf(context.dependencies.journal.entries, "diff_reviewed").some(
+  return entriesOf(currentAttempt(context.dependencies.journal.entries), "diff_reviewed").some(
     (seen) =>
       Math.abs(changedLines - seen.changedLines) <= Math.max(MATERIAL.lines, seen.changedLines * MATERIAL.share),
   );

@@ -2,6 +2,7 @@ import type { Codebase } from "../../codebase/codebase.js";
 import { InstructionFiles } from "../../codebase/instructions.js";
 import type { Budget } from "../../config/budget-settings.js";
 import type { Plan } from "../../domain/agent-events.js";
+import { currentAttempt } from "../../domain/attempts.js";
 import { keyOf } from "../../domain/digest.js";
 import { explain, isErrorOfKind } from "../../domain/errors.js";
 import { lastEntry } from "../../domain/journal.js";
@@ -38,7 +39,7 @@ export class ToolContext {
   constructor(readonly dependencies: ToolDependencies) {}
 
   get plan(): Plan | undefined {
-    return lastEntry(this.dependencies.journal.entries, "plan_set")?.plan;
+    return lastEntry(currentAttempt(this.dependencies.journal.entries), "plan_set")?.plan;
   }
 
   /** As of the last checkpoint, which costs no look at the workspace. */

@@ -1,3 +1,4 @@
+import { currentAttempt } from "../../domain/attempts.js";
 import { type EntryOf, entriesOf, type JournalEntry } from "../../domain/journal.js";
 import type { Drain, Step } from "../../domain/run-story.js";
 import { oneLine, plural } from "../../domain/text.js";
@@ -109,7 +110,7 @@ function largestOutput(tools: readonly EntryOf<"tool_finished">[], requests: rea
 }
 
 function compactions(entries: readonly JournalEntry[], steps: readonly Step[]): Drain | undefined {
-  const [, ...later] = entriesOf(entries, "segment_started");
+  const [, ...later] = entriesOf(currentAttempt(entries), "segment_started");
   const next = steps.find(({ seq }) => seq > (later[0]?.seq ?? Number.POSITIVE_INFINITY));
   if (!next) return undefined;
   return {

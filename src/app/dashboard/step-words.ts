@@ -50,6 +50,14 @@ export function wordsOf(entry: JournalEntry): StepWords | undefined {
         entry.model,
         entry.message.text || `→ ${entry.message.calls.map(({ name }) => name).join(", ")}`,
       );
+    case "attempt_started":
+      return step("harness", `Attempt ${entry.attempt}`, entry.reason);
+    case "attempt_restored":
+      return step("harness", `Went back to attempt ${entry.attempt}`, "No later one was proven.");
+    case "batch_closed":
+      return entry.problem === undefined
+        ? undefined
+        : step("model", "The batch gave no answer", entry.problem, "failed");
     case "model_failed":
       return step("model", `Model: ${entry.failure}`, entry.reason, "failed");
     case "tool_finished":
@@ -139,5 +147,6 @@ export function wordsOf(entry: JournalEntry): StepWords | undefined {
 /** What an active run is in the middle of, if its last entry says. */
 export function wordsUnderWay(last: JournalEntry): StepWords | undefined {
   if (last.type === "model_requested") return step("model", last.model, "", "running");
+  if (last.type === "batch_submitted") return step("model", "Waiting for a batch", last.id, "running");
   return last.type === "tool_started" ? step("tool", last.name, JSON.stringify(last.input), "running") : undefined;
 }

@@ -1,11 +1,12 @@
 import { createExampleRepository, EXAMPLE_TICKET, REPLAY_MODEL } from "../../app/example.js";
 import { orderFor } from "../../app/order.js";
-import { findOrCreateFix } from "../../app/start-fix.js";
+import { findOrCreateFix, NoModelError } from "../../app/start-fix.js";
 import { retryRun } from "../../app/steer-run.js";
 import { resolveSettings } from "../../config/settings-files.js";
 import type { Ticket } from "../../domain/ticket.js";
 import { type DriveOptions, followRun } from "../follow-run.js";
 import { type Invocation, invoke } from "../invocation.js";
+import { downloadModel, offerLocalModel } from "../local-model.js";
 import { introduce } from "../run-output.js";
 import { styleFor } from "../terminal.js";
 import { readTicket, type TicketOptions } from "../ticket-argument.js";
@@ -20,7 +21,7 @@ export interface RunOptions extends DriveOptions, TicketOptions {
 
 const REPLAY_NOTICE =
   "This is a REPLAY: no model is called, and the agent's turns come from a recorded conversation.\n" +
-  "The sandbox, the tests and the proof are real. Set ANTHROPIC_API_KEY or OPENAI_API_KEY to use a model.";
+  "The sandbox, the tests and the proof are real. Set ANTHROPIC_API_KEY or OPENAI_API_KEY, or pass --model, to use a model.";
 
 export async function runTicket(argument: string | undefined, options: RunOptions): Promise<void> {
   const ticket = await readTicket(argument, options);
@@ -44,7 +45,14 @@ async function fix(invocation: Invocation, ticket: Ticket | string, options: Run
   const { services, user } = invocation;
   const { repo, base, model, budget, includeUncommitted, draft, again = false } = options;
   const wishes = { repo, base, model, budgetUsd: budget, includeUncommitted, draft, requestedBy: user };
-  const { run, created } = await findOrCreateFix(services, await orderFor(services, { ...wishes, ticket, again }));
+  const order = await orderFor(services, { ...wishes, ticket, again });
+  const { run, created } = await findOrCreateFix(services, order).catch(async (error: unknown) => {
+    if (!(error instanceof NoModelError)) throw error;
+    const local = await offerLocalModel(services, error);
+    return findOrCreateFix(services, { ...order, request: { ...order.request, model: local } });
+  });
+  const named = model ?? run.request.model;
+  if (named && (!run.finalStatus || run.finalStatus === "blocked")) await downloadModel(invocation, named);
   introduce(run, created);
   if (run.finalStatus === "blocked") await retryRun(services, run, user);
   await followRun(invocation, run, options);

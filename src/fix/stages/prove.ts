@@ -4,12 +4,15 @@ import type { Proof, Verdict } from "../../domain/proof.js";
 import { plural } from "../../domain/text.js";
 import { proofFeedback } from "../../proof/feedback.js";
 import { approvals, requestApproval } from "../approvals.js";
+import { unmetByCampaign } from "../campaign/demands.js";
 import type { FixContext } from "../context.js";
 import { handBack } from "../endings.js";
 import { unresolvedFiles } from "../follow/conflicts.js";
-import { currentRound } from "../history.js";
+import { currentRound, hasConversation } from "../history.js";
 import { unmetDemand } from "../reproduction.js";
 import { hasPassedReview, review } from "../review.js";
+
+const ASKED_BEFORE: readonly JournalEvent["type"][] = ["round_started", "attempt_restored"];
 
 export const flaggedSubject = (proof: Proof): string => `flagged:${proof.head.tree}`;
 
@@ -34,10 +37,11 @@ async function shortfall(proof: Proof, context: FixContext, signal: AbortSignal)
   const { held } = context;
   if (proof.verdict === "failed") return undefined;
   const unresolved = await unresolvedFiles(held.entries, await (await context.repository()).tree(proof.head.commit));
+  const unmet = unresolved.length > 0 ? undefined : await unmetByCampaign(context, proof, signal);
   const problem =
     unresolved.length > 0
       ? `Conflict markers remain in ${unresolved.join(", ")}.`
-      : await unmetDemand(context, proof, signal);
+      : (unmet?.problem ?? (await unmetDemand(context, proof, signal)));
   if (!problem) return undefined;
   if (
     entriesOf(currentRound(held.entries), "proof_recorded").length < (await context.settings()).budget.proofAttempts
@@ -47,6 +51,7 @@ async function shortfall(proof: Proof, context: FixContext, signal: AbortSignal)
       { type: "stage_entered", stage: "work" },
     ];
   }
+  if (unmet) return handBack(held, unmet.cause, problem);
   return unresolved.length > 0
     ? handBack(held, "conflict", problem)
     : handBack(held, "not_reproduced", problem, ["Is the reported failure real, and how can it be shown?"]);
@@ -66,15 +71,18 @@ async function actOn(proof: Proof, context: FixContext, settings: Settings): Pro
     case "proven":
       return publish;
     case "checked":
+      // A campaign's change is often meant to leave behaviour as it is.
+      if (held.run.request.campaign && !settings.proof.requireProven) return publish;
       // Before publishing, the agent is asked for a test once.
-      if (times("checked") === 1 && !lastEntry(held.entries, "round_started")) return sendBack();
+      if (times("checked") === 1 && !held.entries.some(({ type }) => ASKED_BEFORE.includes(type))) return sendBack();
       if (!settings.proof.requireProven) return publish;
       return handBack(held, "unproven", `${proof.reason} The setting proof.requireProven forbids publishing it.`, [
         "Which test should fail before this change and pass after it?",
       ]);
     case "flagged":
       if (approvals(held.entries).has(flaggedSubject(proof))) return publish;
-      if (times("flagged") === 1) return sendBack();
+      // What a codemod did to tests is for a person to judge, not for the agent to undo.
+      if (times("flagged") === 1 && hasConversation(held.entries)) return sendBack();
       return [requestApproval(held.run, settings.policy, flaggedSubject(proof), proof.reason)];
     case "failed":
       if (times("failed") < settings.budget.proofAttempts) return sendBack();

@@ -1,7 +1,8 @@
 import type { AgentStep } from "../../agent/agent.js";
 import { type JournalEvent, lastEntry } from "../../domain/journal.js";
 import { requestApprovalOf } from "../approvals.js";
-import { commitChange } from "../commit.js";
+import { withholdAgent } from "../campaign/without-agent.js";
+import { submitChange } from "../commit.js";
 import type { FixContext } from "../context.js";
 import { block, handBack } from "../endings.js";
 import { deferIfOverlapping } from "../overlap.js";
@@ -16,12 +17,15 @@ const OUTSIDE_CAUSES: readonly Stop["cause"][] = [
   "unauthorized",
   "spend_limit",
   "rejected",
+  "cannot_run",
 ];
 
 export async function work(context: FixContext, signal: AbortSignal): Promise<JournalEvent[]> {
   const { held } = context;
   const { policy } = (await context.base()).settings;
   await context.recordPolicy();
+  const withheld = withholdAgent(held);
+  if (withheld) return withheld;
   const deferral = await deferIfOverlapping(context);
   if (deferral) return deferral;
   await chooseWorkingSet(context, signal);
@@ -37,17 +41,7 @@ export async function work(context: FixContext, signal: AbortSignal): Promise<Jo
       return OUTSIDE_CAUSES.includes(step.cause)
         ? block(held, step.cause, step.reason)
         : handBack(held, step.cause, step.reason, step.questions);
-    case "finished": {
-      const { title, summary, risks } = step;
-      const commit = await commitChange(context, step);
-      const { baseCommit } = await context.base();
-      const diff = await context.parts.blobs.put(
-        Buffer.from(await (await context.repository()).diffText(baseCommit, commit)),
-      );
-      return [
-        { type: "change_committed", commit, diff, title, summary, risks },
-        { type: "stage_entered", stage: "prove" },
-      ];
-    }
+    case "finished":
+      return submitChange(context, step);
   }
 }

@@ -8,6 +8,7 @@ export const anthropic: Provider = (name, variables) => {
   return {
     url,
     priceList: "anthropic",
+    batchApi: async () => (await import("../batch/anthropic-batches.js")).anthropicBatches,
     async connect(fetch) {
       const { createAnthropic } = await import("@ai-sdk/anthropic");
       return [messagesApi(createAnthropic({ apiKey, baseURL: url, fetch })(name))];

@@ -19,6 +19,7 @@ export const openai: Provider = (name, variables) => {
     url,
     priceList: "openai",
     compatible: { apiKey },
+    batchApi: async () => (await import("../batch/openai-batches.js")).openaiBatches,
     async connect(fetch) {
       const address = { baseURL: url, apiKey, fetch };
       return url === OPENAI_URL ? [await responsesApi(name, address)] : eitherApi(name, address);
@@ -93,7 +94,7 @@ async function responsesApi(name: string, address: Address): Promise<Api> {
   return { model: createOpenAI(address).responses(name), options: { openai: { store: false } } };
 }
 
-async function chatApi(name: string, address: Address): Promise<Api> {
+export async function chatApi(name: string, address: Address): Promise<Api> {
   const { createOpenAICompatible } = await import("@ai-sdk/openai-compatible");
   const provider = createOpenAICompatible({
     ...address,
