@@ -1,11 +1,13 @@
 import { Argument, Command, Option } from "commander";
 import { ownVersion } from "../config/version.js";
+import { addCampaignCommands } from "./campaign-commands.js";
 import { completionScript, SHELLS } from "./completion.js";
 import { addEvalCommands } from "./eval-commands.js";
 import {
   amount,
   commaSeparated,
   hash,
+  logFormatOption,
   modelOption,
   port,
   repoOption,
@@ -13,6 +15,7 @@ import {
   wholeNumber,
   withModelOptions,
 } from "./options.js";
+import { addRolloutCommands } from "./report-commands.js";
 
 /** Commands load only when they run, which keeps `--help` quick. */
 const run = () => import("./commands/run.js");
@@ -27,7 +30,7 @@ export function createProgram(): Command {
     .version(ownVersion())
     .option("--json", "print one JSON document, with progress on standard error")
     .option("--config <file>", "the operator's settings (default: config.yml in the state folder)")
-    .addOption(new Option("--server <url>", "send run and runs to a service").env("PULLWRIGHT_SERVER"))
+    .addOption(new Option("--server <url>", "send run, runs and campaign to a service").env("PULLWRIGHT_SERVER"))
     .hook("preSubcommand", refuseStrayServer)
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError("Add --help for the usage.")
@@ -40,7 +43,9 @@ export function createProgram(): Command {
   addSuppressionsCommands(program.command("suppressions").description("see and undo what people have dismissed"));
   addAuditCommands(program.command("audit").description("check and export the record of who asked for what"));
   addStateCommands(program.command("state").description("back up and restore the store, or move it into PostgreSQL"));
+  addCampaignCommands(program.command("campaign").description("make one change in many repositories"));
   addEvalCommands(program.command("eval").description("measure a model and settings on your own history"));
+  addRolloutCommands(program.command("rollout").description("follow shadows and canaries, and tune what is admitted"));
   addServeCommand(program);
   addProtocolCommands(program);
   addSetupCommands(program);
@@ -50,8 +55,8 @@ export function createProgram(): Command {
 
 /** The variable may stay set for every command, but the flag must not seem to work where it does nothing. */
 function refuseStrayServer(program: Command, command: Command): void {
-  if (program.getOptionValueSource("server") !== "cli" || ["run", "runs"].includes(command.name())) return;
-  program.error(`error: ${command.name()} works on this machine only. --server is for run and runs.`);
+  if (program.getOptionValueSource("server") !== "cli" || ["run", "runs", "campaign"].includes(command.name())) return;
+  program.error(`error: ${command.name()} works on this machine only. --server is for run, runs and campaign.`);
 }
 
 function addCompletionCommand(program: Command): void {
@@ -110,10 +115,17 @@ function addServeCommand(program: Command): void {
     .description("take tickets from forges and trackers, follow their pull requests, and serve the dashboard and API")
     .option("--host <address>", "where to listen; beyond loopback it needs tokens or OIDC (default: 127.0.0.1)")
     .option("--port <n>", "0 takes any free port (default: 7855)", port)
-    .addOption(
-      new Option("--log-format <format>", "of the lines on standard error").choices(["text", "json"]).default("text"),
-    )
+    .addOption(logFormatOption())
     .action(async (_, command) => (await import("./commands/serve.js")).serve(command.optsWithGlobals()));
+  program
+    .command("worker")
+    .description("join a fleet, and work on the runs that `serve` queues")
+    .option("--concurrent-runs <n>", "fixes at once; 0 takes none (default: service.concurrentRuns)", wholeNumber)
+    .option("--concurrent-reviews <n>", "the same for reviews (default: service.concurrentReviews)", wholeNumber)
+    .option("--port <n>", "serve /metrics and /healthz here; 0 takes any free port", port)
+    .option("--host <address>", "where that port listens (default: 127.0.0.1)")
+    .addOption(logFormatOption())
+    .action(async (_, command) => (await import("./commands/worker.js")).worker(command.optsWithGlobals()));
   program
     .command("fleet")
     .description(

@@ -30,10 +30,10 @@ export function printRecord(record: RunRecord, { json }: GlobalOptions): void {
 export function printChange(runId: string, change: RunChange, { json }: GlobalOptions): void {
   if (json) printJson({ runId, ...change });
   else if (change.diff === "") process.stderr.write(`Run ${runId} has changed nothing.\n`);
-  else process.stdout.write(process.stdout.isTTY ? coloured(change.diff) : change.diff);
+  else process.stdout.write(process.stdout.isTTY ? colouredDiff(change.diff) : change.diff);
 }
 
-function coloured(patch: string): string {
+export function colouredDiff(patch: string): string {
   const { green, red, cyan } = styleFor(process.stdout);
   return printable(patch).replace(/^\+.*/gm, green).replace(/^-.*/gm, red).replace(/^@@.*/gm, cyan);
 }

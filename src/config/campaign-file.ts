@@ -36,7 +36,7 @@ const campaignFile = z
     instructions: text(50_000).optional(),
     allowedPaths: globs,
     forbiddenPaths: globs,
-    pilot: z.int().positive().default(3),
+    pilot: z.int().positive().default(5),
     wave: z.int().positive().default(20),
     minSuccessPercent: z.number().min(0).max(100).default(80),
     concurrentRuns: z.int().positive().default(4),

@@ -13,7 +13,6 @@ export interface CampaignTask {
   readonly mayCallAgent: boolean;
   /** A merged pull request is not the end of it. */
   readonly recurs: boolean;
-  readonly batch: boolean;
 }
 
 export interface RerunTest {
@@ -24,7 +23,7 @@ export interface RerunTest {
 
 /** The part of a journal that only a campaign's runs have. */
 export type CampaignEvent =
-  | { readonly type: "check_ran"; readonly commit: string; readonly passed: boolean; readonly output: string }
+  | { readonly type: "check_ran"; readonly tree: string; readonly passed: boolean; readonly output: string }
   /** `paths` are the files that it changed. */
   | {
       readonly type: "codemod_ran";
@@ -35,7 +34,7 @@ export type CampaignEvent =
   /** On base, `tests` are those that both passed and failed. On a change, they are the same ones again. */
   | {
       readonly type: "tests_rerun";
-      readonly commit: string;
+      readonly tree: string;
       readonly runs: number;
       readonly tests: readonly RerunTest[];
       /** How they failed. */
@@ -79,7 +78,7 @@ export const CAMPAIGN_ACTIONS = ["pause", "resume", "retry", "escalate"] as cons
 export type CampaignAction = (typeof CAMPAIGN_ACTIONS)[number];
 
 export interface MemberReport {
-  /** Its path or URL. */
+  /** `FORGE:PATH`, or else its path or URL. */
   readonly repo: string;
   readonly status: MemberStatus;
   /** 0 is the pilot. */

@@ -1,4 +1,5 @@
 import type { EntryOf, JournalEntry } from "../domain/journal.js";
+import { outageOfCause } from "../domain/outage.js";
 import type { Run } from "../domain/run.js";
 
 export type Stop = EntryOf<"run_ended" | "run_following">;
@@ -12,9 +13,7 @@ export function currentStop(run: Run, entries: readonly JournalEntry[]): Stop | 
 
 /** Whose passing outage a stop is, if it is one. */
 export function outageBehind(stop: Stop | undefined): "provider" | "forge" | undefined {
-  const cause = stop?.finalStatus === "blocked" ? stop.handBack?.cause : undefined;
-  if (cause === "rate_limited" || cause === "unavailable") return "provider";
-  return cause === "forge_unavailable" ? "forge" : undefined;
+  return stop?.finalStatus === "blocked" ? outageOfCause(stop.handBack?.cause) : undefined;
 }
 
 /** How many outages have stopped the run since it last got anywhere. */

@@ -25,7 +25,7 @@ export async function refusal(context: FixContext, signal: AbortSignal): Promise
   const ticket = answeredTicket(held);
   // A person who has answered the questions has taken a view on size and clarity.
   const answered = entriesOf(held.entries, "signal_received").some(({ signal }) => signal.type === "revise");
-  const lenient = answered || held.run.request.draft === true;
+  const lenient = answered || held.run.request.draft === true || held.run.request.campaign !== undefined;
   const paths = createPathPolicy({ policy: settings.policy, ticket });
   const facts = { files: await tree.entries(), paths, mostFiles: settings.budget.files, lenient };
   let objection = objectionTo(ticket, facts);
@@ -42,7 +42,8 @@ export async function refusal(context: FixContext, signal: AbortSignal): Promise
 async function triage(context: FixContext, lenient: boolean, signal: AbortSignal): Promise<JournalEvent[] | undefined> {
   const { held } = context;
   const { settings } = await context.base();
-  if (settings.models.small.length === 0) return undefined;
+  // A campaign's text is the operator's own, and the same in every repository.
+  if (settings.models.small.length === 0 || held.run.request.campaign) return undefined;
   const models = await context.parts.modelsFor(settings);
   const request = triageRequest(answeredTicket(held));
   const model = models.describe("small");

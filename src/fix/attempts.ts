@@ -19,6 +19,8 @@ export async function orAnotherAttempt(
   events: readonly JournalEvent[],
 ): Promise<readonly JournalEvent[]> {
   const { run, entries } = context.held;
+  // A fresh start would drop the codemod's work, and "checked" is all that most campaigns can be.
+  if (run.request.campaign) return events;
   const ending = endingIn(events, entries);
   if (!ending || (run.stage !== "work" && run.stage !== "prove")) return events;
   if (lastEntry(entries, "push_intended") || lastEntry(entries, "attempt_restored")) return events;

@@ -1,5 +1,5 @@
 import { inert } from "../domain/inert.js";
-import { lastEntry } from "../domain/journal.js";
+import { type JournalEvent, lastEntry } from "../domain/journal.js";
 import { pinnedBase } from "../domain/pinned-base.js";
 import type { Identity, Repository } from "../ports/git.js";
 import { checkpointedChanges } from "./checkpoints.js";
@@ -31,6 +31,22 @@ export async function parentsOfNextCommit({
   if (!pushed) return { parent: baseCommit };
   const hasBase = (await (await repository()).mergeBase(pushed, baseCommit)) === baseCommit;
   return { parent: pushed, merged: hasBase ? undefined : baseCommit };
+}
+
+/** Commits the checkpoint, and sends it on to its proof. */
+export async function submitChange(
+  context: FixContext,
+  { title, summary, risks }: Words & { readonly risks: readonly string[] },
+): Promise<JournalEvent[]> {
+  const commit = await commitChange(context, { title, summary });
+  const { baseCommit } = await context.base();
+  const diff = await context.parts.blobs.put(
+    Buffer.from(await (await context.repository()).diffText(baseCommit, commit)),
+  );
+  return [
+    { type: "change_committed", commit, diff, title, summary, risks },
+    { type: "stage_entered", stage: "prove" },
+  ];
 }
 
 /** Commits the checkpoint in the mirror. */

@@ -23,21 +23,30 @@ export interface ChangeFacts {
   readonly approvedBy?: string;
   /** None of these is left out, however many the agent names. */
   readonly policyRisks: readonly string[];
+  /** Lines of Markdown on what else the harness ran. */
+  readonly moreEvidence?: readonly string[];
 }
 
 /** The pull request's text. Cause and change are the model's words; the evidence is the harness's alone. */
 export function describeChange(facts: ChangeFacts): string {
-  const { run, model } = facts;
-  const { title, reference } = run.ticket;
+  const { title, reference } = facts.run.ticket;
   return [
     banner(facts),
     `Ticket: ${prose(title, 160)}${reference ? ` (${prose(reference, 200)})` : ""}`,
     layOut(sectionsOf(facts), facts.template),
-    `---\nWritten by Pullwright with ${model} in run ${run.id}, for $${run.costUsd.toFixed(2)}. ` +
-      "Cause and Change are the model's account; the harness ran what Evidence reports.",
+    `---\n${provenance(facts)}`,
   ]
     .filter(Boolean)
     .join("\n\n");
+}
+
+function provenance({ run, model }: ChangeFacts): string {
+  if (run.request.campaign && model === "none")
+    return `Made by a codemod, with no model, in Pullwright's run ${run.id}. The harness ran what Evidence reports.`;
+  return (
+    `Written by Pullwright with ${model} in run ${run.id}, for $${run.costUsd.toFixed(2)}. ` +
+    "Cause and Change are the model's account; the harness ran what Evidence reports."
+  );
 }
 
 /** What a reviewer needs most comes first, for a forge that holds only the start of a description. */
@@ -48,6 +57,7 @@ export function digestOf(facts: ChangeFacts): string {
 
 function sectionsOf(facts: ChangeFacts): Sections {
   const { change, cause, files, proof } = facts;
+  const { campaign } = facts.run.request;
   const risks = [
     ...facts.policyRisks.map((risk) => prose(risk, 600)),
     ...risksOf(change.risks, proof)
@@ -56,9 +66,9 @@ function sectionsOf(facts: ChangeFacts): Sections {
   ];
   const revised = facts.revisions.length > 0 ? `\n\nRevised: ${prose(facts.revisions.join("; "), 500)}` : "";
   return {
-    Cause: prose(cause ?? "The agent gave none.", 700),
+    Cause: prose(cause ?? (campaign ? `The campaign ${campaign.name} asks for it.` : "The agent gave none."), 700),
     Change: `${prose(change.summary, 900)}${revised}\n\n${fileList(files)}`,
-    Evidence: evidenceMarkdown(proof).trim(),
+    Evidence: [evidenceMarkdown(proof).trim(), ...(facts.moreEvidence ?? [])].join("\n"),
     Risks: risks.map((risk) => `- ${risk}`).join("\n") || "None that the agent, policy or the proof found.",
   };
 }

@@ -29,7 +29,7 @@ export interface Campaign {
   readonly nextRoundAt?: number;
 }
 
-/** A repository as a selection gives it. `repo` is its path or URL. */
+/** A repository as a selection gives it. `repo` is `FORGE:PATH`, or else its path or URL. */
 export type Target = Pick<RunRequest, "repo" | "forge">;
 
 /** One repository's part in a campaign's round. How it is doing follows from its run. */
@@ -46,6 +46,8 @@ export interface Member extends Target {
   readonly kept?: boolean;
   /** Added to its run's cost: what earlier tries cost, or less what a kept run had cost before. */
   readonly offsetUsd: number;
+  /** Why its run could not be created. */
+  readonly refusal?: { readonly cause: string; readonly reason: string };
   readonly escalation?: MemberReport["escalation"];
 }
 
@@ -81,6 +83,6 @@ export interface CampaignRuns {
   select(campaign: Pick<Campaign, "file" | "confined">): Promise<readonly Target[]>;
   /** If carrying out `order` could only repeat that run: what the run has cost so far. */
   stillStands(runId: string, order: RunOrder): Promise<{ readonly costUsd: number } | undefined>;
-  /** Stops the former run, and creates this one. Safe to repeat. */
+  /** Stops the former run, and creates this one, with the address that the forge gives. Safe to repeat. */
   start(runId: string, order: RunOrder, formerRunId?: string): Promise<void>;
 }

@@ -110,7 +110,7 @@ function plain(text: string): string {
     .replace(ESCAPED_SETTING, "`$1`");
 }
 
-function code(text: string): string {
+export function code(text: string): string {
   const line = oneLine(printable(text), 200);
   const ticks = "`".repeat(longestTickRun(line) + 1);
   return line.includes("`") ? `${ticks} ${line} ${ticks}` : `${ticks}${line}${ticks}`;

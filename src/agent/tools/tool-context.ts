@@ -38,8 +38,12 @@ export class ToolContext {
 
   constructor(readonly dependencies: ToolDependencies) {}
 
+  /** With the files that a campaign's codemod changed, which the agent need not name. */
   get plan(): Plan | undefined {
-    return lastEntry(currentAttempt(this.dependencies.journal.entries), "plan_set")?.plan;
+    const { entries } = this.dependencies.journal;
+    const plan = lastEntry(currentAttempt(entries), "plan_set")?.plan;
+    const given = lastEntry(entries, "codemod_ran")?.paths;
+    return plan && given ? { ...plan, files: [...new Set([...plan.files, ...given])] } : plan;
   }
 
   /** As of the last checkpoint, which costs no look at the workspace. */

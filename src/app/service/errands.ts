@@ -1,11 +1,12 @@
 import { explain } from "../../domain/errors.js";
-import { RemoteError } from "../../domain/remote-error.js";
 import { type JobRunnerParts, startJobRunner } from "../../engine/job-runner.js";
-import { Outages } from "../../engine/outages.js";
+import { rateLimitOn } from "../../engine/outages.js";
 import { type Pump, startPump } from "../../engine/pump.js";
 import type { JobName } from "../../ports/agenda.js";
 import type { Notifier } from "../../ports/notifier.js";
 import { applyRetention } from "../audit/retention.js";
+import { tendCampaign } from "../campaigns/errand.js";
+import { followTrial } from "../rollout/trials.js";
 import type { Services } from "../services.js";
 import { sendAlerts } from "../telemetry/alerts.js";
 import { sendTraces } from "../telemetry/traces.js";
@@ -22,7 +23,7 @@ const HOUR_MS = 3_600_000;
 /** No service redelivers later than this. */
 const DELIVERIES_KEPT_MS = 96 * HOUR_MS;
 
-interface ErrandParts extends Pick<JobRunnerParts, "tickMs" | "onDone" | "log"> {
+interface ErrandParts extends Pick<JobRunnerParts, "duties" | "outages" | "tickMs" | "onDone" | "log"> {
   readonly services: Services;
   readonly installation: Installation;
   readonly notifiers: readonly Notifier[];
@@ -32,12 +33,11 @@ interface ErrandParts extends Pick<JobRunnerParts, "tickMs" | "onDone" | "log"> 
 
 /** Starts all that the service does besides driving runs. `runners` work through the agenda; `timers` keep their own time. */
 export function startErrands(parts: ErrandParts): { runners: Pump[]; timers: Pump[] } {
-  const { services, installation, notifiers, log } = parts;
+  const { services, installation, notifiers, duties, log } = parts;
   const { store, connections } = services;
   const retryMs = installation.service.retrySeconds * 1000;
-  const outages = new Outages(retryMs);
   const runner = (kind: JobName["kind"], lane: string, handle: JobRunnerParts["handle"]): Pump =>
-    startJobRunner({ ...parts, agenda: store.agenda, outages, retryMs, kind, lane, handle });
+    startJobRunner({ ...parts, agenda: store.agenda, retryMs, kind, lane, handle });
   const once = (done: Promise<void>): Promise<undefined> => done.then(() => undefined);
 
   const reviewers = connections.forgeNames.map((name) => ({ name, ...reviewErrands(services, installation, name) }));
@@ -52,11 +52,14 @@ export function startErrands(parts: ErrandParts): { runners: Pump[]; timers: Pum
       runner("lessons", name, (path) => once(reviews.learn(path))),
       runner("commands", name, (runId) => once(hearPullRequest(services, runId))),
     ]),
+    runner("campaign", "", (id) => tendCampaign(services, notifiers, installation.service.pollSeconds, id)),
     runner("notify", "", (runId) => once(notify(services, notifiers, runId))),
+    runner("trial", "", (runId) => followTrial({ ...parts, pollMs: installation.service.pollSeconds * 1000 }, runId)),
   ];
   const pruning = startPump(
     HOUR_MS,
     async () => {
+      if (!(await duties.keeps("prune"))) return;
       await store.deliveries.forgetBefore(Date.now() - DELIVERIES_KEPT_MS);
       await applyRetention(services);
     },
@@ -65,40 +68,46 @@ export function startErrands(parts: ErrandParts): { runners: Pump[]; timers: Pum
   const reporting = [
     () => sendTraces(services),
     () => sendAlerts(services, notifiers, installation.telemetry.alerts),
-  ].map((send) => startPump(retryMs, send, (error) => log(explain(error))));
+  ].map((send) =>
+    startPump(
+      retryMs,
+      async () => ((await duties.keeps("report")) ? send() : undefined),
+      (error) => log(explain(error)),
+    ),
+  );
   const polling = [
-    ...connections.trackerNames.map((name) => startPolling(parts, outages, name, ticketPoller(parts, name))),
-    ...reviewers.map(({ name, poll }) => startPolling(parts, outages, name, poll)),
+    ...connections.trackerNames.map((name) => startPolling(parts, name, ticketPoller(parts, name))),
+    ...reviewers.map(({ name, poll }) =>
+      startPolling(parts, name, async () => ((await duties.keeps(`poll reviews ${name}`)) ? poll() : undefined)),
+    ),
   ];
   return { runners, timers: [pruning, ...reporting, ...polling] };
 }
 
-function ticketPoller({ services, selfIds }: ErrandParts, name: string): () => Promise<void> {
+function ticketPoller({ services, duties, selfIds }: ErrandParts, name: string): () => Promise<void> {
   const poll = createPoller(services.store, name);
   return async () => {
     const tracker = await services.connections.tracker(name);
     if (!selfIds.has(name)) selfIds.set(name, (await tracker.self()).id);
-    await poll(tracker);
+    if (await duties.keeps(`poll tickets ${name}`)) await poll(tracker);
   };
 }
 
 function startPolling(
-  { installation, onDone, log }: ErrandParts,
-  outages: Outages,
+  { installation, outages, onDone, log }: ErrandParts,
   name: string,
   poll: () => Promise<void>,
 ): Pump {
   return startPump(
     installation.service.pollSeconds * 1000,
     async () => {
-      if (outages.holds(name)) return;
-      await poll();
+      if (outages.holds(rateLimitOn(name))) return;
+      await poll().catch(async (error: unknown) => {
+        await outages.reportIfRateLimit(name, error);
+        throw error;
+      });
       onDone();
     },
-    (error) => {
-      if (error instanceof RemoteError && error.failure === "rate_limited")
-        outages.report(name, error.message, error.retryAt);
-      log(`${name} could not be polled: ${explain(error)}`);
-    },
+    (error) => log(`${name} could not be polled: ${explain(error)}`),
   );
 }

@@ -32,7 +32,10 @@ const ofRun = z.object({ runId: z.string().regex(/^\w+$/) });
 const taken = z.object({ run: ofRun, after: z.int() });
 const page = z.object({ runs: z.array(ofRun), next: z.string().nullable() });
 
-async function connected({ server = "" }: GlobalOptions, command: (client: Client) => Promise<void>): Promise<void> {
+export async function connected(
+  { server = "" }: GlobalOptions,
+  command: (client: Client) => Promise<void>,
+): Promise<void> {
   const signal = stopSignal();
   try {
     await command(createClient(server, process.env, signal));

@@ -2,7 +2,7 @@ import type { RunRecord } from "../../app/run-record.js";
 import type { FinalStatus, Run } from "../../domain/run.js";
 import { oneLine } from "../../domain/text.js";
 import { markOf } from "../run-progress.js";
-import { dollars, duration, indent, printable, type Style } from "../terminal.js";
+import { dollars, duration, indent, localTime, printable, type Style } from "../terminal.js";
 import { proofView } from "./proof.js";
 import { bulletSection, reviewView } from "./review.js";
 import { rankedFilesView, relatedView } from "./working-set.js";
@@ -100,8 +100,6 @@ export function listView(runs: readonly (RunHeading & Pick<Run, "costUsd" | "cre
   if (runs.length === 0) return "No runs yet. Start one with `pullwright run TICKET`, or try `pullwright demo`.";
   const row = (id: string, state: string, cost: string, started: string, ticket: string): string =>
     `${id.padEnd(12)}${state.padEnd(21)}${cost.padStart(7)}  ${started.padEnd(18)}${ticket}`;
-  const localTime = (at: number): string =>
-    new Date(at - new Date(at).getTimezoneOffset() * 60_000).toISOString().slice(0, 16).replace("T", " ");
   return [
     style.dim(row("RUN", "STATE", "COST", "STARTED", "TICKET")),
     ...runs.map((run) =>

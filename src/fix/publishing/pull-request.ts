@@ -4,6 +4,7 @@ import { inert } from "../../domain/inert.js";
 import type { Proof } from "../../domain/proof.js";
 import type { PullRequest } from "../../domain/run.js";
 import { oneLine } from "../../domain/text.js";
+import { campaignMarker } from "../campaign/branch.js";
 import type { FixContext } from "../context.js";
 import type { ForgeLink } from "../forge-link.js";
 import { keepWholeText, shortened } from "./long-description.js";
@@ -22,7 +23,9 @@ export async function publishOnForge(
     title: inert(wanted.title),
     // The link comes first, where no forge's limit on length can cut it off.
     body: [ticketLine, inert(wanted.body)].filter(Boolean).join("\n\n"),
-    marker: `ticket:${keyOf(request.tracked?.id ?? id).slice(0, 16)}`,
+    marker: request.campaign
+      ? campaignMarker(request.campaign)
+      : `ticket:${keyOf(request.tracked?.id ?? id).slice(0, 16)}`,
   };
   const fitting = repository.holdsWhole?.(text) === false ? shortened(forge, text, inert(digest)) : text;
   // One that a person closed before its opening was recorded is still this run's one pull request.

@@ -4,6 +4,8 @@ import type { Ticket } from "../../domain/ticket.js";
 import type { Project } from "../../toolchains/project.js";
 import type { Module } from "../../toolchains/toolchain.js";
 import { objectionEvents } from "../admission.js";
+import { survey } from "../campaign/survey.js";
+import { submitCodemod } from "../campaign/without-agent.js";
 import type { FixContext } from "../context.js";
 import { block } from "../endings.js";
 import { reproduce } from "../reproduction.js";
@@ -19,13 +21,21 @@ export async function prepare(context: FixContext, signal: AbortSignal): Promise
   const { ticket, request } = held.run;
   // The index is made ready while the tests run. If that fails, whoever needs it tries again and says so.
   context.codebase().catch(() => {});
+  const surveyed = await survey(context, signal);
+  if (surveyed) return surveyed;
   const modules = await checkModules(context, signal);
   const events: JournalEvent[] = [{ type: "modules_checked", modules }];
   if (!modules.some(isReady)) {
     const cause = modules.some(({ status }) => status === "blocked") ? "environment" : "no_tests";
-    if (!request.draft) return [...events, ...block(held, cause, `${blockerOf(modules)}\n${OR_A_DRAFT}`)];
+    if (!request.draft)
+      return [
+        ...events,
+        ...block(held, cause, request.campaign ? blockerOf(modules) : `${blockerOf(modules)}\n${OR_A_DRAFT}`),
+      ];
     events.push({ type: "warning_raised", text: "No tests run on the base, so this draft may stay unproven." });
   }
+  const submitted = await submitCodemod(context, signal);
+  if (submitted) return [...events, ...submitted];
   const reproduced = await reproduce(ticket, await context.base(), signal);
   if (reproduced && "cause" in reproduced) return [...events, ...objectionEvents(context, reproduced)];
   return [...events, ...(reproduced ? [reproduced] : []), { type: "stage_entered", stage: "work" }];

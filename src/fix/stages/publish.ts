@@ -2,6 +2,7 @@ import { type EntryOf, entriesOf, type JournalEvent, lastEntry } from "../../dom
 import type { Proof } from "../../domain/proof.js";
 import type { PullRequest } from "../../domain/run.js";
 import { approvals } from "../approvals.js";
+import { campaignEvidence } from "../campaign/demands.js";
 import type { FixContext } from "../context.js";
 import { describeChange, digestOf } from "../description.js";
 import { block, handBack } from "../endings.js";
@@ -39,7 +40,12 @@ async function intendPush(context: FixContext, change: Change, proof: Proof): Pr
   const name = lastEntry(context.held.entries, "branch_pushed")?.branch.name;
   const claim = name ? { name } : await claimBranch(context, change);
   if ("refused" in claim)
-    return handBack(context.held, "taken_over", claim.refused, ["Should that pull request be closed first?"]);
+    return handBack(
+      context.held,
+      claim.cause,
+      claim.refused,
+      claim.cause === "taken_over" ? ["Should that pull request be closed first?"] : [],
+    );
   return [
     {
       type: "push_intended",
@@ -102,9 +108,10 @@ async function wording(context: FixContext, branch: string, proof: Proof): Promi
     model: modelOf(entries),
     approvedBy: approvals(entries).get(flaggedSubject(proof)),
     policyRisks: policyRisks(entries),
+    moreEvidence: campaignEvidence(entries, proof.head.tree),
     template: run.request.forge && (await pullRequestTemplate(tree)),
   };
   const draft = lastEntry(entries, "pull_request_published")?.pullRequest.draft ?? run.request.draft;
-  const { title } = placeholdersOf(run, first, "");
+  const { title } = placeholdersOf(run, run.request.campaign ? { ...first, title: run.ticket.title } : first, "");
   return { title, body: describeChange(facts), digest: digestOf(facts), branch, base: baseRef, draft };
 }

@@ -1,6 +1,8 @@
 import { z } from "zod";
 import type { ServerParts } from "../parts.js";
+import { campaignRoutes } from "./campaign-routes.js";
 import { changesRoute } from "./changes-route.js";
+import { evaluationRoutes } from "./evaluation-routes.js";
 import { eventsRoute } from "./events-route.js";
 import { findingRoutes } from "./finding-routes.js";
 import { healthFor } from "./health.js";
@@ -8,6 +10,7 @@ import { listRoutes } from "./list-routes.js";
 import { openApiDocument } from "./openapi.js";
 import { overviewRoutes } from "./overview-routes.js";
 import { readRoutes } from "./read-routes.js";
+import { rolloutRoutes } from "./rollout-routes.js";
 import { guardedRoutes, type Route } from "./route.js";
 import { sessionRoutes } from "./session-routes.js";
 import { createStreams } from "./streams.js";
@@ -32,6 +35,9 @@ export function apiRoutes(parts: ServerParts): Route[] {
     changesRoute(parts, route, openStream),
     ...overviewRoutes(parts, route),
     ...findingRoutes(parts, route),
+    ...evaluationRoutes(parts, route),
+    ...rolloutRoutes(parts, route),
+    ...campaignRoutes(parts, route),
     ...sessionRoutes(parts, route),
     ...workRoutes(parts, route),
     route(

@@ -55,7 +55,10 @@ export function checkBudget({ operator }: Services, repo: string, budgetUsd: num
   throw new Refusal("forbidden", `The server allows a run at most $${most}.`, cure);
 }
 
-async function checkSpending(services: Services, { repo, model, budgetUsd }: RunRequest): Promise<void> {
+export async function checkSpending(
+  services: Services,
+  { repo, model, budgetUsd }: Pick<RunRequest, "repo" | "model" | "budgetUsd">,
+): Promise<void> {
   checkBudget(services, repo, budgetUsd);
   const { models } = resolveSettings({ operator: services.operator, location: repo });
   const usual = models.strong.length > 0 ? models.strong : [await services.defaultModel()];
