@@ -7,7 +7,9 @@ import type { Host } from "../ports/host.js";
 import type { Sandbox } from "../ports/sandbox.js";
 import { diagnoseToolchains } from "../toolchains/diagnose.js";
 import { diagnoseConnection, diagnoseForServing, orProblem } from "./diagnose-connections.js";
+import { diagnoseFleet, diagnoseTemporal } from "./diagnose-fleet.js";
 import { diagnoseToolServers } from "./diagnose-tool-servers.js";
+import { isFleet } from "./fleet-mode.js";
 import { originOf } from "./origin.js";
 import { settingsAt } from "./repository-settings.js";
 import type { Services } from "./services.js";
@@ -32,6 +34,8 @@ export async function doctor(services: Services, order: DoctorOrder, watching: W
     diagnoseGit(services.host),
     orProblem("sandbox", () => diagnoseSandbox(services, settings)),
     orProblem("model", () => diagnoseModels(services, settings)),
+    orProblem("artifacts", services.diagnoseBucket),
+    diagnoseFleet(services),
     diagnoseToolchains(services.host),
     diagnoseConnections(services, repo),
     diagnoseToolServers(services, watching.signal),
@@ -43,12 +47,15 @@ export async function doctor(services: Services, order: DoctorOrder, watching: W
 }
 
 /** The quick part of `doctor`, without which a service could finish no run. */
-export async function checkBeforeServing(services: Services): Promise<Diagnosis[]> {
+export async function checkBeforeServing(services: Services, role: "server" | "worker"): Promise<Diagnosis[]> {
   const settings = await settingsWithModel(services);
+  const drivesRuns = role === "worker" || !isFleet(services);
   const checks = await Promise.all([
     diagnoseGit(services.host),
-    orProblem("sandbox", async () => probeSandbox((await services.sandboxedFor(settings)).sandbox)),
+    drivesRuns ? orProblem("sandbox", async () => probeSandbox((await services.sandboxedFor(settings)).sandbox)) : [],
+    diagnoseTemporal(services, "warning"),
     orProblem("model", () => services.diagnoseModels(settings)),
+    orProblem("artifacts", services.diagnoseBucket),
     ...services.connections.trackerNames.map((name) => diagnoseForServing(services, name)),
   ]);
   return services.redactor.deep(checks.flat());

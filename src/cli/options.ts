@@ -3,6 +3,8 @@ import { type Command, InvalidArgumentError, Option } from "commander";
 export const repoOption = (): Option =>
   new Option("--repo <dir-or-url>", "the repository").default(".", "the current folder");
 export const modelOption = (): Option => new Option("--model <provider/name>", "such as anthropic/claude-sonnet-5-6");
+export const logFormatOption = (): Option =>
+  new Option("--log-format <format>", "of the lines on standard error").choices(["text", "json"]).default("text");
 
 export function withModelOptions(command: Command): Command {
   return command

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 import { errorCode } from "../domain/errors.js";
@@ -6,6 +7,9 @@ import { errorCode } from "../domain/errors.js";
 export function thisHolder(): string {
   return [machine(), process.pid, startTime(process.pid) ?? ""].join("|");
 }
+
+/** For one of several holders in this process. */
+export const uniqueHolder = (): string => `${thisHolder()}|${randomUUID()}`;
 
 /** False where it cannot be known, as for another machine's process: its lease then has to expire. */
 export function isHolderGone(holder: string): boolean {
@@ -20,10 +24,11 @@ export function isHolderGone(holder: string): boolean {
   }
 }
 
-/** Containers can share a host name and a state folder without sharing process ids. */
+/** Containers can share a host name and a state folder without sharing process ids, and machines a name. */
 function machine(): string {
   try {
-    return `${hostname()} ${readlinkSync("/proc/self/ns/pid")}`;
+    const boot = readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim();
+    return `${hostname()} ${readlinkSync("/proc/self/ns/pid")} ${boot}`;
   } catch {
     return hostname();
   }

@@ -1,17 +1,20 @@
-import { explain } from "../domain/errors.js";
+import { explain, isErrorOfKind } from "../domain/errors.js";
 import { RemoteError } from "../domain/remote-error.js";
-import type { Agenda, Job, JobName } from "../ports/agenda.js";
+import type { Agenda, JobName } from "../ports/agenda.js";
 import { backOff } from "./back-off.js";
-import type { Outages } from "./outages.js";
+import type { Duties } from "./duties.js";
+import { type Outages, rateLimitOn } from "./outages.js";
 import { type Pump, startPump } from "./pump.js";
 
 const AT_ONCE = 4;
+/** Reaches past the jobs that other replicas are at. */
+const READ_AHEAD = 10 * AT_ONCE;
 /** For a job whose subject is gone or refuses it. Any other failure may be mended, and is tried for good. */
 const MOST_REFUSALS = 8;
 
 export interface JobRunnerParts extends Omit<JobName, "key"> {
   readonly agenda: Agenda;
-  /** By lane, and shared with the other runners of that lane. */
+  readonly duties: Duties;
   readonly outages: Outages;
   readonly tickMs: number;
   readonly retryMs: number;
@@ -23,33 +26,41 @@ export interface JobRunnerParts extends Omit<JobName, "key"> {
 
 /** Works through the agenda's jobs of one kind in one lane. A job leaves the agenda only after it has succeeded. */
 export function startJobRunner(parts: JobRunnerParts): Pump {
-  const { agenda, kind, lane, outages, log } = parts;
+  const { agenda, kind, lane, duties, outages, log } = parts;
+  const limit = rateLimitOn(lane);
   const running = new Map<string, Promise<void>>();
   const complain = (error: unknown): void => log(`The ${kind} jobs could not be read or stored: ${explain(error)}`);
 
   async function turn(): Promise<void> {
-    if (outages.holds(lane) || running.size >= AT_ONCE) return;
+    if (outages.holds(limit) || running.size >= AT_ONCE) return;
     const busy = new Set(running.keys());
-    const due = (await agenda.due(kind, lane, AT_ONCE)).filter(({ key }) => !busy.has(key));
-    for (const job of due.slice(0, AT_ONCE - running.size)) {
-      const done = perform(job).then(parts.onDone, complain);
+    for (const { key } of await agenda.due(kind, lane, READ_AHEAD)) {
+      if (running.size >= AT_ONCE) return;
+      const duty = JSON.stringify([kind, lane, key]);
+      if (busy.has(key) || !(await duties.take(duty))) continue;
+      const done = perform(key).finally(() => duties.release(duty));
       running.set(
-        job.key,
-        done.finally(() => running.delete(job.key)),
+        key,
+        done.then(parts.onDone, complain).finally(() => running.delete(key)),
       );
     }
   }
 
-  async function perform(job: Job): Promise<void> {
+  async function perform(key: string): Promise<void> {
+    // Another replica may have finished it between the reading and the taking.
+    const job = await agenda.get({ kind, lane, key });
+    if (!job) return;
     try {
       const next = await parts.handle(job.key);
-      outages.recover(lane);
+      await duties.confirm();
+      await outages.recover(limit);
       await agenda.settle(job, next && { at: next.againAt, failures: 0 });
     } catch (error) {
       log(`The ${kind} job for ${job.key} failed: ${explain(error)}`);
+      if (isErrorOfKind(error, "lease_lost")) return;
       const failures = job.failures + 1;
       const remote = error instanceof RemoteError ? error : undefined;
-      if (remote?.failure === "rate_limited") outages.report(lane, remote.message, remote.retryAt);
+      await outages.reportIfRateLimit(lane, error);
       const isHopeless = failures >= MOST_REFUSALS && ["not_found", "rejected"].includes(remote?.failure ?? "");
       await agenda.settle(
         job,

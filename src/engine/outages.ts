@@ -1,29 +1,48 @@
+import { RemoteError } from "../domain/remote-error.js";
+import type { Outage, OutageStore } from "../ports/fleet.js";
 import { backOff } from "./back-off.js";
 
-export interface Outage {
-  readonly reason: string;
-  readonly until: number;
-}
+export const PROVIDER = "provider";
+export const forgeOutage = (forge: string): string => `forge:${forge}`;
+/** A forge or tracker has asked for no more requests, which holds back even a look. */
+export const rateLimitOn = (connection: string): string => `limit:${connection}`;
 
-/** What is known to be down, by name. An outage stays known, past its `until`, till something shows it to be over. */
+/**
+ * What is known to be down, by name. An outage stays known, past its `until`, till something shows it to be over.
+ * With `shared`, a fleet's processes tell each other, and each knows as much as it last refreshed.
+ */
 export class Outages {
-  private readonly known = new Map<string, Outage & { readonly failures: number }>();
+  private known = new Map<string, Outage>();
 
-  constructor(private readonly firstWaitMs: number) {}
+  constructor(
+    private readonly firstWaitMs: number,
+    private readonly shared?: OutageStore,
+  ) {}
+
+  async refresh(): Promise<void> {
+    if (this.shared) this.known = new Map(await this.shared.all());
+  }
 
   /** Failures during one wait count as one. */
-  report(name: string, reason: string, notBefore = 0): Outage {
+  async report(name: string, reason: string, notBefore = 0): Promise<Outage> {
+    await this.refresh();
     const before = this.known.get(name);
     const failures = (before?.failures ?? 0) + (this.holds(name) ? 0 : 1);
     const until = before && this.holds(name) ? before.until : Date.now() + backOff(this.firstWaitMs, failures);
     const outage = { reason, failures, until: Math.max(until, notBefore) };
     this.known.set(name, outage);
+    await this.shared?.put(name, outage);
     return outage;
   }
 
+  async reportIfRateLimit(connection: string, error: unknown): Promise<void> {
+    if (!(error instanceof RemoteError) || error.failure !== "rate_limited") return;
+    await this.report(rateLimitOn(connection), error.message, error.retryAt);
+  }
+
   /** A success during the wait may have begun before the failure, so it shows nothing. */
-  recover(name: string): void {
-    if (!this.holds(name)) this.known.delete(name);
+  async recover(name: string): Promise<void> {
+    if (!this.holds(name) && this.known.delete(name)) await this.shared?.remove(name, Date.now());
   }
 
   get(name: string): Outage | undefined {

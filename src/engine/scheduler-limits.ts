@@ -1,15 +1,13 @@
 import type { ServiceSettings } from "../config/service-settings.js";
+import type { RunProgress } from "../domain/run.js";
 import type { QueuedRun } from "../ports/agenda.js";
 import type { RunStore } from "../ports/store.js";
-import type { Outages } from "./outages.js";
-import { needsModel } from "./scheduler-choice.js";
-
-export const PROVIDER = "provider";
-export const forgeOutage = (forge: string): string => `forge:${forge}`;
+import { forgeOutage, type Outages, PROVIDER, rateLimitOn } from "./outages.js";
+import { isWork, needsModel } from "./scheduler-choice.js";
 
 /** Why some work waits, though it may have a free place. */
 export interface Pause {
-  readonly cause: "provider" | "daily_spend" | "forge" | "open_pull_requests";
+  readonly cause: "provider" | "daily_spend" | "forge" | "open_pull_requests" | "ci" | "fleet";
   readonly reason: string;
   /** When it is tried again, where that is known. */
   readonly until?: number;
@@ -21,18 +19,15 @@ export interface Limits {
   holding(run: QueuedRun, working: readonly QueuedRun[]): Pause | undefined;
 }
 
-/** The limits as they stand now. */
+/** The limits as they stand now. Read them after the runs at work, so that one that moves on counts twice, not never. */
 export async function readLimits(runs: RunStore, settings: ServiceSettings, outages: Outages): Promise<Limits> {
-  const [spent, open] = await Promise.all([runs.spentOn(Date.now()), runs.openPullRequests()]);
-  const pauseOf = (cause: Pause["cause"], name: string): Pause | undefined => {
-    const outage = outages.get(name);
-    return outage && { cause, reason: outage.reason, until: outage.until };
-  };
-  const provider = pauseOf("provider", PROVIDER);
-  const general = [
-    ...(provider && outages.holds(PROVIDER) ? [provider] : []),
-    ...(spent >= settings.dailyUsd ? [spendPause(spent, settings.dailyUsd)] : []),
-  ];
+  const { branchesInCi = Number.POSITIVE_INFINITY } = settings;
+  const [general, open, inCi] = await Promise.all([
+    readGeneralPauses(runs, settings, outages),
+    runs.openPullRequests(),
+    settings.branchesInCi ? runs.branchesInCi() : 0,
+  ]);
+  const provider = pauseOf(outages, "provider", PROVIDER);
 
   return {
     general,
@@ -40,7 +35,11 @@ export async function readLimits(runs: RunStore, settings: ServiceSettings, outa
       if (needsModel(run) && general[0]) return general[0];
       // After the wait, one run at a time finds out whether the provider is back.
       if (needsModel(run) && provider && working.some(needsModel)) return provider;
-      if (outages.holds(forgeOutage(run.forge))) return pauseOf("forge", forgeOutage(run.forge));
+      const forge = run.forge && [forgeOutage, rateLimitOn].map((of) => of(run.forge)).find((it) => outages.holds(it));
+      if (forge) return pauseOf(outages, "forge", forge);
+      if (willPush(run) && inCi + working.filter(willPush).length >= branchesInCi) {
+        return { cause: "ci", reason: `The branches that wait for CI are at their limit, ${branchesInCi}.` };
+      }
       if (!willOpenPullRequest(run)) return undefined;
       const coming = working.filter((other) => other.repo === run.repo && willOpenPullRequest(other)).length;
       if ((open.get(run.repo) ?? 0) + coming < settings.openPullRequests) return undefined;
@@ -50,8 +49,38 @@ export async function readLimits(runs: RunStore, settings: ServiceSettings, outa
   };
 }
 
+export async function readGeneralPauses(runs: RunStore, settings: ServiceSettings, outages: Outages): Promise<Pause[]> {
+  const [spent] = await Promise.all([runs.spentOn(Date.now()), outages.refresh()]);
+  const provider = outages.holds(PROVIDER) && pauseOf(outages, "provider", PROVIDER);
+  return [
+    ...(provider ? [provider] : []),
+    ...(spent >= settings.dailyUsd ? [spendPause(spent, settings.dailyUsd)] : []),
+  ];
+}
+
+/**
+ * Gives what to ask between the steps of one turn. A run gives way when it comes to something that it was not let in
+ * for, and queues like any other: a look that finds work to do, or work that comes to a push where those are limited.
+ */
+export function withinTurn(run: QueuedRun, isWorking: boolean, settings: ServiceSettings) {
+  let mayPush = willPush(run);
+  return (now: Pick<RunProgress, "status" | "stage">): boolean => {
+    if (!isWork(now)) return true;
+    const isPushing = willPush({ ...run, stage: now.stage });
+    mayPush &&= isPushing;
+    return isWorking && (mayPush || !isPushing || !settings.branchesInCi);
+  };
+}
+
 const willOpenPullRequest = ({ kind, forge, hasPullRequest }: QueuedRun): boolean =>
   kind === "fix" && forge !== "" && !hasPullRequest;
+
+const willPush = ({ kind, forge, stage }: QueuedRun): boolean => kind === "fix" && forge !== "" && stage === "publish";
+
+function pauseOf(outages: Outages, cause: Pause["cause"], name: string): Pause | undefined {
+  const outage = outages.get(name);
+  return outage && { cause, reason: outage.reason, until: outage.until };
+}
 
 function spendPause(spent: number, limit: number): Pause {
   const reason = `Today's model cost is $${spent.toFixed(2)}, and the limit is $${limit.toFixed(2)}.`;

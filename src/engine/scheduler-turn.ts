@@ -1,49 +1,79 @@
 import { explain, isErrorOfKind } from "../domain/errors.js";
 import { RemoteError } from "../domain/remote-error.js";
 import type { Job, QueuedRun } from "../ports/agenda.js";
+import type { Settlement } from "../ports/fleet.js";
 import type { Store } from "../ports/store.js";
 import type { Advance, Workflow } from "../ports/workflow.js";
 import { backOff } from "./back-off.js";
-import { drive } from "./drive.js";
+import { type DriveParts, drive } from "./drive.js";
 import type { RunObserver } from "./held-run.js";
-import type { Outages } from "./outages.js";
-import { forgeOutage, PROVIDER } from "./scheduler-limits.js";
+import { forgeOutage, PROVIDER, rateLimitOn } from "./outages.js";
+import type { QueueParts } from "./queue.js";
+import { isWork } from "./scheduler-choice.js";
 import { currentStop, outageBehind, outagesInARow } from "./stops.js";
 
 const MOST_FAILURES = 4;
 
-export interface TurnParts {
-  readonly store: Store;
-  readonly outages: Outages;
-  readonly observer: RunObserver;
-  readonly retryMs: number;
-  /** Aborts when the service stops. */
+interface HowLong extends Pick<DriveParts, "mayGoOn"> {
+  /** Aborts when the process stops, or has lost the turn. */
   readonly signal: AbortSignal;
+}
+
+/** What a process needs to drive served runs. */
+export interface DrivingParts extends QueueParts {
+  readonly observer: RunObserver;
+  drive(runId: string, how: HowLong & Pick<DriveParts, "observer">): Promise<Advance>;
   redact(text: string): string;
   log(text: string): void;
 }
 
-type Next = { readonly at: number; readonly failures: number } | undefined;
+interface TurnParts extends DrivingParts, HowLong {
+  readonly retryMs: number;
+}
 
-/** Drives a run once, then puts its job off or removes it. Until then the job stays due, so a crash loses nothing. */
-export async function takeTurn(parts: TurnParts, run: QueuedRun, driveRun: () => Promise<Advance>): Promise<void> {
-  const { agenda, inbox } = parts.store;
+type Next = Settlement["next"];
+
+export const jobOf = ({ agenda }: Store, { id, forge }: Pick<QueuedRun, "id" | "forge">): Promise<Job | undefined> =>
+  agenda.get({ kind: "run", lane: forge, key: id });
+
+/**
+ * Drives a run once, and says whether its job is to be put off or removed. Until that is done the job stays due, so a
+ * crash loses nothing. Undefined if there is no job, or the turn was aborted.
+ */
+export async function takeTurn(driving: DrivingParts, run: QueuedRun, how: HowLong): Promise<Settlement | undefined> {
+  const parts = { ...driving, ...how, retryMs: driving.settings.retrySeconds * 1000 };
+  const { store, outages } = parts;
+  const limitedUntil = await limitOnLook(parts, run);
   const before = await outageOf(parts, run);
-  const retries = before !== undefined && before.retryAt <= Date.now();
+  const retries = !limitedUntil && before !== undefined && before.retryAt <= Date.now();
   // A signal that is already there will make it go on, and a second would outlive this stop.
-  if (retries && (await inbox.pending(run.id)).length === 0)
-    await inbox.post(run.id, { id: `outage:${before.seq}`, signal: { type: "retry", by: "pullwright" } });
+  if (retries && (await store.inbox.pending(run.id)).length === 0)
+    await store.inbox.post(run.id, { id: `outage:${before.seq}`, signal: { type: "retry", by: "pullwright" } });
   // Read last of all: the drive answers every wake up to here, and a later one keeps the job due.
-  const job = await agenda.get({ kind: "run", lane: run.forge, key: run.id });
-  if (!job) return;
-  let next: Next;
+  const job = await jobOf(store, run);
+  if (!job) return undefined;
+  if (limitedUntil) return { job, next: { at: limitedUntil, failures: job.failures } };
+  const observer: RunObserver = {
+    onEntry(runId, entry, kind) {
+      // If this fails, the next reply does it.
+      if (entry.type === "model_replied") outages.recover(PROVIDER).catch(() => undefined);
+      parts.observer.onEntry(runId, entry, kind);
+    },
+    onAnnouncement: (runId, text) => parts.observer.onAnnouncement(runId, text),
+  };
   try {
-    next = await afterDrive(parts, run, job, await driveRun(), retries ? undefined : before?.seq);
+    const advance = await parts.drive(run.id, { ...how, observer });
+    return { job, next: await afterDrive(parts, run, job, advance, retries ? undefined : before?.seq) };
   } catch (error) {
-    if (parts.signal.aborted) return;
-    next = await afterFailure(parts, run, job, error);
+    return how.signal.aborted ? undefined : { job, next: await afterFailure(parts, run, job, error) };
   }
-  await agenda.settle(job, next);
+}
+
+/** A look waits out its forge's rate limit, unless a person has asked for it. */
+async function limitOnLook({ store, outages }: TurnParts, run: QueuedRun): Promise<number | undefined> {
+  const name = rateLimitOn(run.forge);
+  if (!run.forge || isWork(run) || !outages.holds(name)) return undefined;
+  return (await store.inbox.pending(run.id)).length === 0 ? outages.get(name)?.until : undefined;
 }
 
 async function outageOf({ store, outages, retryMs }: TurnParts, { id, forge }: QueuedRun) {
@@ -69,10 +99,10 @@ async function afterDrive(
   const until = advance.kind === "wait" ? advance.until : undefined;
   const outage = await outageOf(parts, run);
   if (!outage) {
-    parts.outages.recover(forgeOutage(run.forge));
+    await parts.outages.recover(forgeOutage(run.forge));
     return until === undefined ? undefined : { at: until, failures: 0 };
   }
-  const pausedUntil = outage.seq === knownSeq ? 0 : parts.outages.report(outage.name, outage.reason).until;
+  const pausedUntil = outage.seq === knownSeq ? 0 : (await parts.outages.report(outage.name, outage.reason)).until;
   return { at: Math.min(Math.max(outage.retryAt, pausedUntil), until ?? Number.POSITIVE_INFINITY), failures: 0 };
 }
 
@@ -80,8 +110,10 @@ async function afterFailure(parts: TurnParts, run: QueuedRun, job: Job, error: u
   const reason = parts.redact(explain(error));
   parts.log(`Run ${run.id} failed: ${reason}`);
   if (error instanceof RemoteError && error.isPassing) {
-    return { at: parts.outages.report(forgeOutage(run.forge), reason, error.retryAt).until, failures: job.failures };
+    const { until } = await parts.outages.report(forgeOutage(run.forge), reason, error.retryAt);
+    return { at: until, failures: job.failures };
   }
+  if (isErrorOfKind(error, "store_unavailable")) return { at: Date.now() + parts.retryMs, failures: job.failures };
   const failures = job.failures + 1;
   const later = { at: Date.now() + backOff(parts.retryMs, failures), failures };
   const isMisconfigured = isErrorOfKind(error, "config", "usage");

@@ -1,7 +1,7 @@
 import { isErrorOfKind } from "../domain/errors.js";
 import type { Run } from "../domain/run.js";
 import type { Lease, Store } from "../ports/store.js";
-import type { Advance, Workflow } from "../ports/workflow.js";
+import type { Advance, HeldRun, Stepper } from "../ports/workflow.js";
 import { holdRun, type RunObserver } from "./held-run.js";
 import { isHolderGone, thisHolder } from "./holder.js";
 
@@ -10,7 +10,9 @@ const WATCH_EVERY_MS = 500;
 
 export interface SessionParts {
   readonly store: Store;
-  readonly workflow: Workflow;
+  /** `confirm` throws `lease_lost` if the run is another's by now, and otherwise makes the lease last anew. */
+  workflow(held: HeldRun, confirm: () => Promise<void>): Stepper;
+  readonly leaseMs?: number;
   readonly observer: RunObserver;
 }
 
@@ -23,7 +25,7 @@ export interface Session {
 
 /** Undefined while another live process holds the run. */
 export async function openSession(parts: SessionParts, runId: string): Promise<Session | undefined> {
-  const lease = await parts.store.leases.acquire(runId, thisHolder(), LEASE_MS, isHolderGone);
+  const lease = await parts.store.leases.acquire(runId, thisHolder(), parts.leaseMs ?? LEASE_MS, isHolderGone);
   if (!lease) return undefined;
   try {
     return await sessionUnder(lease, parts);
@@ -33,24 +35,30 @@ export async function openSession(parts: SessionParts, runId: string): Promise<S
   }
 }
 
-async function sessionUnder(lease: Lease, { store, workflow, observer }: SessionParts): Promise<Session> {
+async function sessionUnder(lease: Lease, parts: SessionParts): Promise<Session> {
+  const { store, observer, leaseMs = LEASE_MS } = parts;
   const held = await holdRun(store, lease, observer);
-  const stepper = workflow(held);
+  const stepper = parts.workflow(held, renew);
   let step = new AbortController();
   let renewedAt = Date.now();
 
+  async function renew(): Promise<void> {
+    await store.leases.renew(lease, leaseMs);
+    renewedAt = Date.now();
+  }
+
   async function watch(): Promise<void> {
-    if (Date.now() - renewedAt > LEASE_MS / 6) {
-      await store.leases.renew(lease, LEASE_MS);
-      renewedAt = Date.now();
-    }
+    if (Date.now() - renewedAt > leaseMs / 6) await renew();
     const watched = step;
     if ((await held.pendingSignals()).some(({ signal }) => signal.type === "cancel")) watched.abort(new Cancelled());
   }
-  const timer = setInterval(() => {
-    // Any other failure is tried again at the next tick; a write that matters reports its own.
-    watch().catch((error: unknown) => isErrorOfKind(error, "lease_lost") && step.abort(error));
-  }, WATCH_EVERY_MS);
+  const timer = setInterval(
+    () => {
+      // Any other failure is tried again at the next tick; a write that matters reports its own.
+      watch().catch((error: unknown) => isErrorOfKind(error, "lease_lost") && step.abort(error));
+    },
+    Math.min(WATCH_EVERY_MS, leaseMs / 6),
+  );
 
   return {
     get run() {

@@ -6,7 +6,7 @@ import { type Caller, comesFrom, createAccess, isLoopback } from "../app/serving
 import { createBodyReader } from "../app/serving/body.js";
 import { LIMITS } from "../app/serving/limits.js";
 import { type Address, drain, listen, urlOf } from "../app/serving/listening.js";
-import { createRateLimit } from "../app/serving/rate-limit.js";
+import { createCallerLimit, createRateLimit } from "../app/serving/rate-limit.js";
 import { Refusal, refusalFor, tooMany } from "../app/serving/refusal.js";
 import { installationSettings } from "../config/settings-files.js";
 import { explain, PullwrightError } from "../domain/errors.js";
@@ -36,7 +36,7 @@ export async function serveOverHttp(
   });
 
   async function answer(request: Request, incoming: IncomingMessage): Promise<Response> {
-    const caller = admit(incoming);
+    const caller = await admit(incoming);
     if (new URL(request.url).pathname !== PATH) throw new Refusal("not_found", `The server answers at ${PATH}.`);
     const parsedBody = request.method === "POST" ? messageIn(await readBody(incoming, LIMITS.requestBytes)) : undefined;
     const { url, method, headers, signal } = request;
@@ -77,7 +77,8 @@ function messageIn(body: Buffer): object {
   throw new Refusal("usage", "The body is not one JSON-RPC message.");
 }
 
-function createAdmission({ operator, host }: Services, order: HttpOrder): (request: IncomingMessage) => Caller {
+function createAdmission(services: Services, order: HttpOrder): (request: IncomingMessage) => Promise<Caller> {
+  const { operator, host } = services;
   const { tokens, requestsPerMinute } = installationSettings(operator).server;
   if (Object.keys(tokens).length === 0) {
     const cure = "Add server.tokens to the settings (see docs/mcp.md), or leave out --http to serve over stdio.";
@@ -86,7 +87,10 @@ function createAdmission({ operator, host }: Services, order: HttpOrder): (reque
   const identify = createAccess({ host: order.host, tokens }, host.variables, "");
   const bare = (name: string): string => name.toLowerCase().replace(/^\[|\]$/g, "");
   const names = [order.host, ...order.allowedHosts].map(bare);
-  const [requests, refusals] = [createRateLimit(requestsPerMinute), createRateLimit(LIMITS.refusalsPerMinute)];
+  const [requests, refusals] = [
+    createCallerLimit(services, requestsPerMinute),
+    createRateLimit(LIMITS.refusalsPerMinute),
+  ];
 
   function checkWhence(headers: IncomingHttpHeaders): void {
     const name = bare((headers.host ?? "").replace(/:\d+$/, ""));
@@ -97,7 +101,7 @@ function createAdmission({ operator, host }: Services, order: HttpOrder): (reque
       throw new Refusal("forbidden", "The server answers no web page.");
   }
 
-  return ({ headers, socket }) => {
+  return async ({ headers, socket }) => {
     checkWhence(headers);
     let caller: Caller;
     try {
@@ -106,7 +110,7 @@ function createAdmission({ operator, host }: Services, order: HttpOrder): (reque
       const wait = refusals(socket.remoteAddress ?? "");
       throw wait > 0 ? tooMany("Too many requests from this address were refused.", wait) : error;
     }
-    const wait = requests(caller.name);
+    const wait = await requests(caller.name);
     if (wait > 0) throw tooMany(`${caller.name} has made ${requestsPerMinute} requests this minute.`, wait);
     return caller;
   };

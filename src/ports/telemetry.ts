@@ -20,14 +20,15 @@ export interface QueueState {
   readonly queued: number;
   readonly running: number;
   readonly paused: readonly { readonly cause: string }[];
+  readonly depth?: Readonly<Record<RunKind, number>>;
 }
 
 /** What this process has done since it started. */
 export interface Metrics {
   observe(runId: string, kind: RunKind, entry: JournalEntry): void;
   readonly watchSandbox: SandboxWatcher;
-  /** In Prometheus's text format. */
-  render(queue: QueueState): Promise<{ readonly text: string; readonly contentType: string }>;
+  /** In Prometheus's text format. A worker has no queue to give. */
+  render(queue?: QueueState): Promise<{ readonly text: string; readonly contentType: string }>;
 }
 
 export interface Telemetry {

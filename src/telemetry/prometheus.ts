@@ -35,6 +35,10 @@ export function createPrometheusMetrics(): Metrics {
     ...about("queue_pauses", "Limits and outages that hold work back."),
     labelNames: ["cause"],
   });
+  const depth = new Gauge({
+    ...about("queue_depth", "Runs that need a worker now: under way, or due and held back by no limit."),
+    labelNames: ["kind"],
+  });
   const memory = new Gauge({ name: "process_resident_memory_bytes", help: "Resident memory.", registers: [registry] });
   const requestedAt = new Map<string, number>();
 
@@ -78,11 +82,14 @@ export function createPrometheusMetrics(): Metrics {
   return {
     observe,
     watchSandbox: sandboxMetrics(registry),
-    async render({ queued, running, paused }) {
-      queue.set({ state: "queued" }, queued);
-      queue.set({ state: "running" }, running);
-      pauses.reset();
-      for (const { cause } of paused) pauses.inc({ cause });
+    async render(state) {
+      if (state) {
+        queue.set({ state: "queued" }, state.queued);
+        queue.set({ state: "running" }, state.running);
+        pauses.reset();
+        for (const { cause } of state.paused) pauses.inc({ cause });
+        for (const [kind, count] of Object.entries(state.depth ?? {})) depth.set({ kind }, count);
+      }
       memory.set(process.memoryUsage.rss());
       return { text: await registry.metrics(), contentType: registry.contentType };
     },

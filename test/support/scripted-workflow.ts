@@ -12,6 +12,8 @@ export interface Script {
   work: Step;
   /** One look at an open pull request. */
   look?: Step;
+  /** How soon an open pull request is looked at again, unasked. */
+  lookMs?: number;
 }
 
 export const SILENT = { onEntry() {}, onAnnouncement() {} };
@@ -37,7 +39,7 @@ function consequence(signal: Signal): JournalEvent {
 }
 
 /** Drives runs through the real engine, with a workflow that takes signals as the fix workflow does and follows `script`. */
-export function scriptedDrive(store: Store, script: Script): SchedulerParts["drive"] {
+export function scriptedDrive(store: Store, script: Script, leaseMs?: number): SchedulerParts["drive"] {
   const workflow: Workflow = (held) => ({
     async advance(signal) {
       const pending = await held.pendingSignals();
@@ -52,11 +54,12 @@ export function scriptedDrive(store: Store, script: Script): SchedulerParts["dri
       else if (status === "active") await held.append(await script.work(held, signal));
       else if (status === "following") await held.append((await script.look?.(held, signal)) ?? []);
       if (held.run.status === "active") return { kind: "continue" };
-      return { kind: held.run.status === "ended" ? "done" : "wait" };
+      if (held.run.status === "ended") return { kind: "done" };
+      return { kind: "wait", until: script.lookMs && Date.now() + script.lookMs };
     },
     async close() {},
   });
-  return (runId, { signal, ...how }) => drive({ store, workflow, ...how }, runId, signal);
+  return (runId, { signal, ...how }) => drive({ store, workflow, leaseMs, ...how }, runId, signal);
 }
 
 /** A step that lasts until it is cut short. */

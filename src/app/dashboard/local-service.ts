@@ -2,6 +2,7 @@ import { explain } from "../../domain/errors.js";
 import { drive } from "../../engine/drive.js";
 import { parking } from "../../engine/scheduler-turn.js";
 import { driveRun } from "../drive-run.js";
+import { isWorkersRun } from "../fleet-mode.js";
 import type { Service, ServiceOptions } from "../service/service.js";
 import { reportStatus } from "../service/status-comment.js";
 import { submitRun } from "../service/submit.js";
@@ -26,7 +27,7 @@ export async function startLocalService(
 
   async function work(runId: string): Promise<void> {
     const run = await store.runs.get(runId);
-    if (!run || Boolean(run.request.served) !== served || signal.aborted) return;
+    if (!run || Boolean(run.request.served) !== served || isWorkersRun(services, run) || signal.aborted) return;
     try {
       await driveRun(services, runId, { observer, signal, overrides: {} });
     } catch (error) {

@@ -30,6 +30,8 @@ interface Notes {
   backlog: { readonly heads?: Readonly<Record<number, string | undefined>> };
   /** By number: the open pull requests as the last poll saw them. */
   listed: { readonly states?: Readonly<Record<number, string>> };
+  /** By shadow run: when its ticket was first seen closed. */
+  shadow: { readonly closedAt?: number };
   /** By run, or by alert. */
   notified: { readonly keys?: readonly string[] };
   /** By run: the last entry that is in its trace. */

@@ -2,15 +2,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { installationSettings } from "../../config/settings-files.js";
 import type { Run } from "../../domain/run.js";
 import type { RunObserver } from "../../engine/held-run.js";
-import { type QueueHealth, type SchedulerParts, startScheduler } from "../../engine/scheduler.js";
+import type { QueueHealth } from "../../engine/queue.js";
+import type { SchedulerParts } from "../../engine/scheduler.js";
 import type { Delivery } from "../../ports/webhook.js";
 import { composeNotifiers } from "../compose-notifiers.js";
 import { driveRun } from "../drive-run.js";
+import { fencedNotifier, fencedServices } from "../fencing.js";
 import type { Services } from "../services.js";
 import type { FixOrder } from "../start-fix.js";
+import { startEngine } from "./engines.js";
 import { startErrands } from "./errands.js";
 import { type Acceptance, createIngress } from "./ingress.js";
 import { submitRun } from "./submit.js";
+import { troubleLog } from "./troubles.js";
 
 /** How soon a job is noticed that falls due by the clock, or that another process has asked for. */
 const TICK_MS = 500;
@@ -44,7 +48,7 @@ export async function startService(services: Services, options: ServiceOptions):
   await Promise.all(connections.trackerNames.map((name) => connections.tracker(name)));
 
   const redact = (text: string): string => redactor.text(text);
-  const log = (text: string): void => options.log(redact(text));
+  const log = troubleLog(services, options.log);
   const tickMs = Math.min(TICK_MS, settings.retrySeconds * 1000);
   const selfIds = new Map<string, string>();
   const nudge = (): void => {
@@ -58,8 +62,19 @@ export async function startService(services: Services, options: ServiceOptions):
     onAnnouncement: (runId, text) => options.observer.onAnnouncement(runId, text),
   };
   const drive = options.drive ?? ((runId, how) => driveRun(services, runId, { ...how, overrides: {} }));
-  const scheduler = startScheduler({ store, settings, observer, tickMs, drive, redact, log });
-  const { runners, timers } = startErrands({ services, installation, notifiers, selfIds, tickMs, onDone: nudge, log });
+  const engine = await startEngine(services, { settings, observer, tickMs, drive, redact, log });
+  const { scheduler, duties, outages } = engine;
+  const { runners, timers } = startErrands({
+    services: fencedServices(services, duties.confirm),
+    notifiers: notifiers.map((notifier) => fencedNotifier(notifier, duties.confirm)),
+    installation,
+    duties,
+    outages,
+    selfIds,
+    tickMs,
+    onDone: nudge,
+    log,
+  });
   const ingress = createIngress({ store, connections, selfIds, onStored: nudge });
 
   return {
@@ -83,7 +98,7 @@ export async function startService(services: Services, options: ServiceOptions):
       const errands = Promise.all([...timers, ...runners].map((pump) => pump.stop()));
       const patience = sleep(settings.shutdownSeconds * 1000, undefined, { ref: false });
       await Promise.all([scheduler.stop(), Promise.race([errands, patience])]);
-      await ingress.drain();
+      await Promise.all([ingress.drain(), engine.close()]);
     },
   };
 }

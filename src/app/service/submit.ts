@@ -1,10 +1,12 @@
 import type { Run } from "../../domain/run.js";
+import { enrolled } from "../rollout/enrolment.js";
 import type { Services } from "../services.js";
 import { type FixOrder, findOrCreateFix } from "../start-fix.js";
 import { isOpen, queueSuccessor, runsOfTicket } from "./ticket-runs.js";
 
 /** Queues a run, or gives the one that this work has. A tracker's ticket never has two under way. */
-export async function submitRun(services: Services, { ticket, request, again }: FixOrder): Promise<Run> {
+export async function submitRun(services: Services, { ticket, request: asked, again }: FixOrder): Promise<Run> {
+  const request = await enrolled(services, ticket, asked);
   const { store } = services;
   const { tracked } = request;
   if (tracked) {

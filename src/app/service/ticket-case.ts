@@ -17,6 +17,8 @@ export interface TicketCase {
   /** Newest first. */
   readonly runs: readonly Run[];
   readonly note: Note<TicketNote>;
+  /** In shadow, nothing is said on the ticket. */
+  readonly silent?: boolean;
 }
 
 async function steers({ tracker, ticket }: TicketCase, account: Account | undefined): Promise<boolean> {
@@ -48,8 +50,9 @@ export async function vouchingFor(look: TicketCase, trigger: Trigger | undefined
 }
 
 /** Adds a paragraph to the status comment, or with no text removes it. */
-export async function giveNotice({ services, tracker, ticket, runs, note }: TicketCase, text?: string): Promise<void> {
-  if (text === undefined && !note.value.notice) return;
+export async function giveNotice(look: TicketCase, text?: string): Promise<void> {
+  const { services, tracker, ticket, runs, note, silent } = look;
+  if (silent || (text === undefined && !note.value.notice)) return;
   await note.update({ notice: text === undefined ? undefined : { runId: runs[0]?.id, text } });
   await services.store.agenda.add([{ kind: "status", lane: tracker.name, key: ticket.id }]);
 }

@@ -26,6 +26,15 @@ export async function queueSuccessor(
   request: TrackedRequest,
 ): Promise<Run> {
   const key = keyOf("ticket", request.tracked.tracker, request.tracked.id, previous?.id);
+  return queue(store, key, ticket, request);
+}
+
+/** One for each time that the ticket is given. */
+export function queueShadow(store: Store, triggerId: string, ticket: Ticket, request: RunRequest): Promise<Run> {
+  return queue(store, keyOf("shadow", request.rollout?.ticket, triggerId), ticket, request);
+}
+
+async function queue(store: Store, key: string, ticket: Ticket, request: RunRequest): Promise<Run> {
   const id = randomBytes(5).toString("hex");
   return (await store.runs.create({ id, kind: "fix", key, ticket, request: { ...request, served: true } })).run;
 }

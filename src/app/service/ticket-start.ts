@@ -1,6 +1,7 @@
 import { explain, isErrorOfKind } from "../../domain/errors.js";
 import type { Ticket } from "../../domain/ticket.js";
 import type { TrackedTicket } from "../../ports/tracker.js";
+import { enrolled, governing } from "../rollout/enrolment.js";
 import { ticketFrom } from "../tracked-ticket.js";
 import {
   freshTrigger,
@@ -10,7 +11,7 @@ import {
   type TicketCase,
   vouchingFor,
 } from "./ticket-case.js";
-import { queueSuccessor } from "./ticket-runs.js";
+import { queueShadow, queueSuccessor } from "./ticket-runs.js";
 import { textKeyOf } from "./ticket-text.js";
 
 export const GIVE_AGAIN = "If the text is right, remove the label or the assignment and give it again.";
@@ -26,17 +27,23 @@ export async function startIfAsked(look: TicketCase): Promise<void> {
   const requestedBy = trigger?.by.name ?? (restart && previous?.request.requestedBy);
   if (requestedBy === undefined) return;
 
+  const forge = { name: repository.forge, path: repository.path };
+  const { cloneUrl } = await (await services.connections.forge(forge.name)).repository(forge.path).describe();
+  const mode = governing(services, { repo: cloneUrl, forge, tracked: ticket })?.mode;
+  if (mode === "off") return;
+  const speaker = { ...look, silent: mode === "shadow" };
+
   const textKey = textKeyOf(ticket);
   if (restart?.textKey !== textKey && !(await vouchingFor(look, trigger))) {
     const doubt = "Someone without the right to steer Pullwright may have changed this ticket since it was given.";
-    return giveNotice(look, `${doubt} ${GIVE_AGAIN}`);
+    return giveNotice(speaker, `${doubt} ${GIVE_AGAIN}`);
   }
-  const work = await workFrom(look);
+  const work = await workFrom(speaker);
   if (!work) return;
-  const forge = { name: repository.forge, path: repository.path };
-  const { cloneUrl } = await (await services.connections.forge(forge.name)).repository(forge.path).describe();
   const tracked = { tracker: tracker.name, id: ticket.id, url: ticket.url, triggerId: ticket.trigger.id, textKey };
-  await queueSuccessor(services.store, previous, work, { repo: cloneUrl, requestedBy, forge, tracked });
+  const request = await enrolled(services, work, { repo: cloneUrl, requestedBy, forge, tracked });
+  if (request.dryRun) await queueShadow(services.store, ticket.trigger.id, work, request);
+  else await queueSuccessor(services.store, previous, work, { ...request, tracked });
   await spendTrigger(look, ticket.trigger);
 }
 

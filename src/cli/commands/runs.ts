@@ -1,8 +1,10 @@
 import { findRun } from "../../app/find-run.js";
+import { isWorkersRun } from "../../app/fleet-mode.js";
 import { applyChange, changeOf } from "../../app/run-change.js";
 import { runRecord } from "../../app/run-record.js";
 import type { Services } from "../../app/services.js";
 import { approveRun, cancelRun, retryRun, reviseRun } from "../../app/steer-run.js";
+import { PullwrightError } from "../../domain/errors.js";
 import type { Run } from "../../domain/run.js";
 import { plural } from "../../domain/text.js";
 import { type DriveOptions, followRun } from "../follow-run.js";
@@ -46,17 +48,23 @@ export function apply(id: string, options: GlobalOptions): Promise<void> {
 function steer(
   id: string,
   options: DriveOptions,
-  send: (services: Services, run: Run, by: string) => Promise<void>,
+  send: (services: Services, run: Run, by: string, budgetUsd?: number) => Promise<void>,
 ): Promise<void> {
   return invoke(options, async (invocation) => {
     const run = await findRun(invocation.services, id);
-    await send(invocation.services, run, invocation.user);
+    const isWorkers = isWorkersRun(invocation.services, run);
+    if (isWorkers && (options.model || (options.budget && send !== retryRun))) {
+      const cure = "Leave out --model. Only `runs resume` can give it a new --budget.";
+      throw new PullwrightError("usage", `The fleet's workers drive run ${run.id}, with their own settings.`, cure);
+    }
+    await send(invocation.services, run, invocation.user, isWorkers ? options.budget : undefined);
     await followRun(invocation, run, options);
   });
 }
 
 export const resume = (id: string, options: DriveOptions): Promise<void> => steer(id, options, retryRun);
-export const approve = (id: string, options: DriveOptions): Promise<void> => steer(id, options, approveRun);
+export const approve = (id: string, options: DriveOptions): Promise<void> =>
+  steer(id, options, (services, run, by) => approveRun(services, run, by));
 
 export function revise(id: string, text: string, options: DriveOptions): Promise<void> {
   return steer(id, options, (services, run, by) => reviseRun(services, run, by, text));

@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { startCacheUpkeep } from "../../app/caches/upkeep.js";
 import { composeServices } from "../../app/compose.js";
 import { checkBeforeServing } from "../../app/doctor.js";
+import { isFleet } from "../../app/fleet-mode.js";
 import { reviewAnnouncement } from "../../app/service/reviews/announcement.js";
 import type { Services } from "../../app/services.js";
 import { isOpenServer } from "../../app/serving/access.js";
@@ -10,58 +11,27 @@ import { installationSettings } from "../../config/settings-files.js";
 import { PullwrightError } from "../../domain/errors.js";
 import { startServer } from "../../server/server.js";
 import { currentUser, type GlobalOptions, stopSignal } from "../invocation.js";
-import { createLog, type LogFormat } from "../log.js";
+import { createLog } from "../log.js";
+import { INFO, type LongRunningOptions, runLong } from "../long-running.js";
 import { print, printable, printJson } from "../terminal.js";
-import { problemsIn } from "../views/diagnoses.js";
-
-/** Beyond service.shutdownSeconds, for steps to be aborted. Whatever is cut short resumes at the next start. */
-const EXTRA_GRACE_MS = 5000;
-const INFO = { level: "info" } as const;
-
-interface ServeOptions extends GlobalOptions {
-  readonly host?: string;
-  readonly port?: number;
-  readonly logFormat: LogFormat;
-}
 
 interface UiOptions extends GlobalOptions {
   readonly port: number;
   readonly repo?: string;
 }
 
-export async function serve(options: ServeOptions): Promise<void> {
-  const services = await composeServices({ variables: process.env, configFile: options.config });
-  const { shutdownSeconds } = installationSettings(services.operator).service;
-  const stopped = stopSignal({ graceMs: 1000 * shutdownSeconds + EXTRA_GRACE_MS, exitCode: 0 });
-  try {
-    await check(services, options);
-    if (!stopped.aborted) await serveUntil(stopped, services, options);
-  } catch (error) {
-    // Ctrl-C reaches the checks' child processes too.
-    if (!stopped.aborted) throw error;
-  } finally {
-    await services.close();
-  }
-}
-
-async function check(services: Services, { logFormat }: ServeOptions): Promise<void> {
-  const checks = await checkBeforeServing(services);
-  const problems = problemsIn(checks);
-  if (problems.length > 0) {
-    const causes = problems.map(({ subject, detail }) => `  ${subject}: ${detail}`);
-    const cures = new Set(problems.flatMap(({ cure }) => cure ?? []));
-    throw new PullwrightError("config", ["The service cannot start.", ...causes].join("\n"), [...cures].join("\n"));
-  }
-  for (const { subject, status, detail, cure = "" } of checks) {
-    const isWarning = status === "warning";
-    createLog(logFormat)(`${isWarning ? "warning: " : ""}${subject}: ${detail} ${cure}`, isWarning ? {} : INFO);
-  }
+export function serve(options: LongRunningOptions): Promise<void> {
+  return runLong(options, {
+    name: "The service",
+    check: (services) => checkBeforeServing(services, "server"),
+    runUntil: (stopped, services) => serveUntil(stopped, services, options),
+  });
 }
 
 async function serveUntil(
   stopped: AbortSignal,
   services: Services,
-  { host, port, json, logFormat }: ServeOptions,
+  { host, port, json, logFormat }: LongRunningOptions,
 ): Promise<void> {
   const log = createLog(logFormat);
   const { server: configured } = installationSettings(services.operator);
@@ -77,12 +47,13 @@ async function serveUntil(
   if (isOpenServer(settings)) {
     log("No tokens are set, so the API answers this machine alone.", INFO);
   }
+  if (isFleet(services)) log("In fleet mode, `pullwright worker` works on the runs.", INFO);
   const reviews = reviewAnnouncement(services);
   if (reviews) log(reviews, INFO);
 
   const upkeep = startCacheUpkeep(services, { warm: false, log });
   if (!stopped.aborted) await once(stopped, "abort");
-  log("Stopping. Unfinished runs go on at the next start.", INFO);
+  log(isFleet(services) ? "Stopping." : "Stopping. Unfinished runs go on at the next start.", INFO);
   await Promise.all([server.stop(), upkeep.stop()]);
   log("Stopped.", INFO);
 }

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Services } from "../../app/services.js";
 import type { Caller } from "../../app/serving/access.js";
+import { isAtRest } from "../../app/watch-run.js";
 import type { ServerParts } from "../parts.js";
 import { healthFor } from "./health.js";
 import { namedRun } from "./read-routes.js";
@@ -74,13 +74,6 @@ async function follow(parts: ServerParts, caller: Caller, runId: string, after: 
 async function queueNotice(parts: ServerParts, caller: Caller): Promise<string> {
   const { queued, running, paused } = await healthFor(parts, caller);
   return [`In the queue: ${running} running, ${queued} waiting.`, ...paused.map(({ reason }) => reason)].join(" ");
-}
-
-/** Nothing more will happen until a person or a forge acts. */
-async function isAtRest({ store }: Services, runId: string): Promise<boolean> {
-  if ((await store.inbox.pending(runId)).length > 0) return false;
-  const status = (await store.runs.get(runId))?.status;
-  return status !== "active" && status !== "deferred";
 }
 
 function watchNews({ feed, stopping }: ServerParts, runId: string, stream: EventStream) {

@@ -1,10 +1,10 @@
 import type { Caller } from "../../app/serving/access.js";
-import type { QueueHealth } from "../../engine/scheduler.js";
+import type { QueueHealth } from "../../engine/queue.js";
 import type { ServerParts } from "../parts.js";
 
 /** The queue is shared, but a pause's reason can name a repository. */
 export async function healthFor({ service }: ServerParts, { grants }: Caller): Promise<QueueHealth> {
-  const health = await service.health();
+  const { depth: _depth, ...health } = await service.health();
   if (!grants) return health;
   const paused = new Map(health.paused.map(({ cause, until }) => [cause, { cause, until, reason: REASONS[cause] }]));
   return { ...health, paused: [...paused.values()] };
@@ -15,4 +15,6 @@ const REASONS: Readonly<Record<QueueHealth["paused"][number]["cause"], string>> 
   daily_spend: "Today's model cost is at its limit.",
   forge: "A forge is unavailable.",
   open_pull_requests: "A repository is at its limit of agent pull requests.",
+  ci: "The branches that wait for CI are at their limit.",
+  fleet: "Temporal is down, or no worker takes this work.",
 };

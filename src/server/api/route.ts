@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Caller } from "../../app/serving/access.js";
 import { LIMITS } from "../../app/serving/limits.js";
-import { createRateLimit } from "../../app/serving/rate-limit.js";
+import { createCallerLimit } from "../../app/serving/rate-limit.js";
 import { Refusal, tooMany } from "../../app/serving/refusal.js";
 import { validate } from "../../config/document.js";
 import { decodeText } from "../../domain/text.js";
@@ -48,12 +48,12 @@ export type DefineRoute = <Query extends z.ZodObject, Body extends z.ZodType, An
 ) => Route;
 
 /** Routes made with this check the caller, the rate, the role and the input, in that order. */
-export function guardedRoutes({ settings, identify, readBody }: ServerParts): DefineRoute {
-  const requests = createRateLimit(settings.requestsPerMinute);
+export function guardedRoutes({ services, settings, identify, readBody }: ServerParts): DefineRoute {
+  const requests = createCallerLimit(services, settings.requestsPerMinute);
 
   async function admit(exchange: Exchange, role: Caller["role"]): Promise<Caller> {
     const caller = await identify(exchange.env.incoming.headers);
-    const wait = requests(caller.name);
+    const wait = await requests(caller.name);
     if (wait > 0) throw tooMany(`${caller.name} has sent ${settings.requestsPerMinute} requests this minute.`, wait);
     if (role === "viewer" || caller.role === "operator") return caller;
     throw new Refusal("forbidden", `${caller.name} is a viewer, and may only read.`, "Ask for the role operator.");

@@ -33,6 +33,7 @@ export function handoverOn(services: Services, reviewed: ReviewedRepository, liv
       try {
         const request = { repo, base: live.branch, forge: place, requestedBy: by };
         const run = await submitRun(services, { ticket, request, again: false });
+        if (run.request.dryRun) return "The agent is on trial in this repository, and opens no pull request yet.";
         return `Run \`${run.id}\` has this finding. If it proves a fix, it opens a pull request into ${literal(live.branch)}.`;
       } catch (error) {
         if (!isErrorOfKind(error, "config", "usage", "sandbox")) throw error;

@@ -92,7 +92,14 @@ async function startReview(services: Services, served: ServedForReview, desk: De
   // Each run has one successor for a head, so a repeat after a crash finds the same one.
   const key = keyOf("review", served.repo, live.number, runId, live.headCommit, live.base);
   const id = randomBytes(5).toString("hex");
-  const { run } = await store.runs.create({ id, kind: "review", key, ticket, request: { ...request, served: true } });
+  const review = { ...request.review, automatic: !again };
+  const { run } = await store.runs.create({
+    id,
+    kind: "review",
+    key,
+    ticket,
+    request: { ...request, review, served: true },
+  });
   const gates = settings.review.block.length > 0;
   await note.update({ runId: run.id, again: undefined, asked: { head: live.headCommit, base: live.base, gates } });
   if (run.status === "ended") await takeIn(desk, run, await store.journals.read(run.id));

@@ -1,0 +1,88 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir, userInfo } from "node:os";
+import { delimiter, join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createTemporalClient } from "../../src/engine/temporal/client.js";
+import { freePort } from "./gitea-process.js";
+
+/** Where scripts/test-programs puts it, for a test that is run without scripts/test. */
+const PROGRAMS = `/var/tmp/pullwright-test-programs-${userInfo().uid}/bin`;
+
+export type Temporal = Awaited<ReturnType<typeof startTemporal>>;
+
+/** A real development server on loopback. A file's tests share one, each with a namespace of the `namespaces` made. */
+export async function startTemporal({ namespaces = 0 } = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "pullwright-temporal-"));
+  const [port, metricsPort] = [await freePort(), await freePort()];
+  const address = `127.0.0.1:${port}`;
+  const unused = Array.from({ length: namespaces }, (_, index) => `test-${index}`);
+  const command = [
+    ...["temporal", "server", "start-dev", "--headless", "--ip=127.0.0.1", `--port=${port}`, "--log-level=error"],
+    ...[`--metrics-port=${metricsPort}`, `--db-filename=${join(folder, "temporal.db")}`],
+    ...["journal_mode=WAL", "synchronous=OFF"].map((pragma) => `--sqlite-pragma=${pragma}`),
+    ...unused.map((name) => `--namespace=${name}`),
+  ];
+  const env = {
+    PATH: [process.env.PATH, PROGRAMS].join(delimiter),
+    HOME: folder,
+    TEMPORAL_VERSION_CHECK_DISABLED: "1",
+  };
+  let server: ChildProcess;
+
+  async function up() {
+    // It must not outlive a test that is killed.
+    server = spawn("setpriv", ["--pdeathsig=KILL", ...command], { env, stdio: ["ignore", "ignore", "pipe"] });
+    let log = "";
+    server.stderr?.on("data", (chunk) => {
+      log = `${log}${chunk}`.slice(-4000);
+    });
+    while (!(await answers(address))) {
+      if (server.exitCode !== null) throw new Error(`Temporal did not start. Run scripts/test-programs. ${log}`);
+      await sleep(200);
+    }
+  }
+
+  /** Kills it. Its port and its data stay for `up`. */
+  async function down() {
+    if (server.exitCode !== null || server.signalCode) return;
+    server.kill("SIGKILL");
+    await once(server, "exit");
+  }
+
+  await up();
+  return {
+    address,
+    metricsUrl: `http://127.0.0.1:${metricsPort}/metrics`,
+    get pid() {
+      return server.pid as number;
+    },
+    up,
+    down,
+    async restart() {
+      await down();
+      await up();
+    },
+    newNamespace() {
+      const name = unused.shift();
+      if (!name) throw new Error("Start Temporal with more namespaces.");
+      return name;
+    },
+    async stop() {
+      await down();
+      rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+    },
+  };
+}
+
+async function answers(address: string) {
+  const client = createTemporalClient({ address, namespace: "default", tls: false }, 0);
+  return client
+    .check()
+    .then(
+      () => true,
+      () => false,
+    )
+    .finally(() => client.close());
+}
