@@ -9,7 +9,8 @@ const NO_ROOM = "Free some room, for example with `pullwright clean`, then repea
 const SYSTEM_CURES: Readonly<Record<string, string>> = {
   ENOSPC: NO_ROOM,
   SQLITE_FULL: NO_ROOM,
-  SQLITE_CORRUPT: "The database is damaged. Restore pullwright.db from a backup, or move it aside.",
+  SQLITE_CORRUPT:
+    "The database is damaged. Move pullwright.db aside, then use `pullwright state restore` if you have a backup.",
   SQLITE_READONLY: "Make the state folder writable, or set PULLWRIGHT_HOME to another folder.",
 };
 

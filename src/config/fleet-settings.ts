@@ -44,7 +44,7 @@ const temporal = z.strictObject({
 
 const artifacts = z.strictObject({
   url: z
-    .url({ protocol: /^https?$/, abort: true })
+    .url({ protocol: /^https?$/, abort: true, error: "Write it like https://BUCKET.s3.REGION.amazonaws.com" })
     .refine(
       (url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url),
       "Give only a bucket and a folder in it, with no login or query",

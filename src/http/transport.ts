@@ -13,12 +13,15 @@ interface Outgoing {
   readonly url: URL;
   readonly method?: string;
   readonly json?: unknown;
+  /** A body that is not JSON. */
+  readonly bytes?: Uint8Array;
   readonly headers?: Readonly<Record<string, string>>;
   /** Headers that go to `url`'s origin only. */
   readonly credentials?: Readonly<Record<string, string>>;
   readonly accept?: readonly number[];
   readonly tailBytes?: number;
   readonly headBytes?: number;
+  readonly maxBytes?: number;
 }
 
 export type Transport = (request: Outgoing) => Promise<{ status: number; headers: Headers; body: Buffer }>;
@@ -57,7 +60,7 @@ async function follow(request: Outgoing, dispatcherFor: (url: URL) => Dispatcher
     const response = await fetch(url, {
       method,
       headers,
-      body,
+      body: body ?? request.bytes,
       redirect: "manual",
       signal,
       dispatcher: dispatcherFor(url),
@@ -71,7 +74,8 @@ async function follow(request: Outgoing, dispatcherFor: (url: URL) => Dispatcher
   }
 }
 
-async function readBody({ body }: Response, { url, headBytes, tailBytes }: Outgoing): Promise<Buffer> {
+async function readBody({ body }: Response, request: Outgoing): Promise<Buffer> {
+  const { url, headBytes, tailBytes, maxBytes = MAX_BODY_BYTES } = request;
   const chunks: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of body ?? []) {
@@ -79,11 +83,8 @@ async function readBody({ body }: Response, { url, headBytes, tailBytes }: Outgo
     size += chunk.length;
     if (headBytes && size >= headBytes) break;
     while (tailBytes && size - (chunks[0]?.length ?? 0) >= tailBytes) size -= chunks.shift()?.length ?? 0;
-    if (size > MAX_BODY_BYTES) {
-      throw new RemoteError(
-        "rejected",
-        `The answer from ${url.origin}${url.pathname} is over ${MAX_BODY_BYTES >> 20} MB.`,
-      );
+    if (size > maxBytes) {
+      throw new RemoteError("rejected", `The answer from ${url.origin}${url.pathname} is over ${maxBytes >> 20} MB.`);
     }
   }
   return Buffer.concat(chunks).subarray(tailBytes ? -tailBytes : 0, headBytes);

@@ -1,24 +1,22 @@
-import { type Link, originHash } from "../domain/audit.js";
+import { originHash } from "../domain/audit.js";
 import type { AuditLog, StoredChain } from "../ports/audit.js";
 import { addAuditNote } from "./audit-notes.js";
+import { forgetArtifacts } from "./blobs.js";
+import type { Bucket } from "./bucket.js";
 import { endedBefore, expireRun, forgetBefore } from "./retention.js";
 import type { Database } from "./tables.js";
+import { inSnapshot, transact } from "./transactions.js";
 
-const asLink = (row: Link): Link => ({ ...row, seq: Number(row.seq), at: Number(row.at) });
-
-export function createAuditLog(database: Database): AuditLog {
+export function createAuditLog(database: Database, bucket?: Bucket): AuditLog {
   return {
-    record: (note) => database.transaction().execute((transaction) => addAuditNote(transaction, note)),
+    record: (note) => transact(database, (transaction) => addAuditNote(transaction, note)),
 
-    async read(afterSeq, limit) {
+    read(afterSeq, limit) {
       const query = database.selectFrom("audit_log").select(["seq", "at", "note as text", "hash"]);
-      return (await query.where("seq", ">", afterSeq).orderBy("seq").limit(limit).execute()).map(asLink);
+      return query.where("seq", ">", afterSeq).orderBy("seq").limit(limit).execute();
     },
 
-    async head() {
-      const { seq, hash } = await database.selectFrom("audit_head").selectAll().executeTakeFirstOrThrow();
-      return { seq: Number(seq), hash };
-    },
+    head: () => database.selectFrom("audit_head").select(["seq", "hash"]).executeTakeFirstOrThrow(),
 
     chainOf: (runId) => chainOf(database, runId),
 
@@ -28,14 +26,18 @@ export function createAuditLog(database: Database): AuditLog {
     },
 
     endedBefore: (time, limit) => endedBefore(database, time, limit),
-    expire: (runId) => database.transaction().execute((transaction) => expireRun(transaction, runId)),
-    forgetBefore: (time) => forgetBefore(database, time),
+    expire: (runId) => transact(database, (transaction) => expireRun(transaction, runId)),
+
+    async forgetBefore(time) {
+      await forgetBefore(database, time);
+      if (bucket) await forgetArtifacts(database, bucket, time);
+    },
   };
 }
 
-/** In one transaction, so that a run which is at work or expiring never looks damaged. */
+/** In one snapshot, so that a run which is at work or expiring never looks damaged. */
 function chainOf(database: Database, runId: string): Promise<StoredChain | undefined> {
-  return database.transaction().execute(async (transaction) => {
+  return inSnapshot(database, async (transaction) => {
     const run = await transaction
       .selectFrom("runs")
       .innerJoin("tasks", "tasks.id", "runs.task_id")
@@ -51,7 +53,7 @@ function chainOf(database: Database, runId: string): Promise<StoredChain | undef
       .execute();
     return {
       origin: originHash(runId, run.ticket, run.request),
-      links: rows.map(asLink),
+      links: rows,
       head: { seq: run.journal_seq, hash: run.journal_hash },
       expired: run.expired === 1,
     };

@@ -1,21 +1,28 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { sql } from "kysely";
+import { sha256 } from "../domain/digest.js";
 import type { Arrival, DeliveryStore } from "../ports/agenda.js";
 import { addJobs } from "./agenda.js";
-import { inChunks } from "./chunks.js";
+import { inChunks, inLockOrder } from "./chunks.js";
+import { storable } from "./dialect.js";
 import type { Database } from "./tables.js";
+import { transact } from "./transactions.js";
 
 const FORGOTTEN_AT_ONCE = 1000;
+
+/** PostgreSQL keeps the rows of an index under 2,700 bytes. */
+const fitsIndex = (text: string): boolean => Buffer.byteLength(text) <= 2000;
 
 export function createDeliveryStore(database: Database): DeliveryStore {
   return {
     record: (arrivals) =>
-      database.transaction().execute(async (transaction) => {
+      transact(database, async (transaction) => {
         const isNew = await insertDeliveries(transaction, arrivals);
         const fresh = arrivals.filter((_, index) => isNew[index]);
         await addJobs(
           transaction,
-          fresh.flatMap(({ jobs }) => jobs),
+          // Polling makes up for a hint that is dropped, whereas refusing it would fail the whole group.
+          fresh.flatMap(({ jobs }) => jobs.filter(({ key }) => fitsIndex(key))),
         );
         await insertSightings(transaction, fresh);
         return isNew;
@@ -45,17 +52,18 @@ async function insertDeliveries(database: Database, arrivals: readonly Arrival[]
   const identity = ({ source, id }: Pick<Arrival, "source" | "id">): string => JSON.stringify([source, id]);
   const at = Date.now();
   const inserted = new Set<string>();
-  for (const chunk of inChunks(arrivals)) {
+  const named = arrivals.map(({ source, id }) => ({ source, id: fitsIndex(id) ? storable(id) : sha256(id), at }));
+  for (const chunk of inChunks(inLockOrder(named, identity))) {
     const rows = await database
       .insertInto("deliveries")
-      .values(chunk.map(({ source, id }) => ({ source, id, at })))
+      .values(chunk)
       .onConflict((conflict) => conflict.doNothing())
       .returning(["source", "id"])
       .execute();
     for (const row of rows) inserted.add(identity(row));
   }
   // Of two copies in one group, only the first is new.
-  return arrivals.map((arrival) => inserted.delete(identity(arrival)));
+  return named.map((arrival) => inserted.delete(identity(arrival)));
 }
 
 async function insertSightings(database: Database, arrivals: readonly Arrival[]): Promise<void> {

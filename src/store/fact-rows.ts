@@ -1,5 +1,4 @@
 import { keyOf } from "../domain/digest.js";
-import type { JournalEntry } from "../domain/journal.js";
 import type { RunRequest } from "../domain/run.js";
 import { factsAfter, factsOfNewRun, phaseIn, type RunFacts } from "../domain/run-facts.js";
 import { head } from "../domain/text.js";
@@ -20,16 +19,18 @@ const columnsOf = (facts: RunFacts) => ({
   facts: JSON.stringify(facts),
 });
 
-/** Keeps a run's row in step with entries that have just been stored. */
-export async function updateFacts(database: Database, runId: string, entries: readonly JournalEntry[]): Promise<void> {
+/** A run from an earlier release gets its row first. */
+export async function readFacts(database: Database, runId: string): Promise<RunFacts> {
   const row = await database.selectFrom("run_facts").select("facts").where("run_id", "=", runId).executeTakeFirst();
-  if (!row) return deriveFacts(database, runId);
-  const facts = entries.reduce(factsAfter, JSON.parse(row.facts) as RunFacts);
+  return row ? (JSON.parse(row.facts) as RunFacts) : deriveFacts(database, runId);
+}
+
+export async function writeFacts(database: Database, runId: string, facts: RunFacts): Promise<void> {
   await database.updateTable("run_facts").set(columnsOf(facts)).where("run_id", "=", runId).execute();
 }
 
 /** Writes the row of a run that has none, from its whole journal. */
-export async function deriveFacts(database: Database, runId: string): Promise<void> {
+export async function deriveFacts(database: Database, runId: string): Promise<RunFacts> {
   const run = await database
     .selectFrom("runs")
     .innerJoin("tasks", "tasks.id", "runs.task_id")
@@ -40,7 +41,7 @@ export async function deriveFacts(database: Database, runId: string): Promise<vo
   const { title, body, reference = "" } = JSON.parse(run.ticket) as Ticket;
   const { repo, tracked, requestedBy } = request;
   const ticket = keyOf(repo, tracked ? [tracked.tracker, tracked.id] : [title, body]).slice(0, 16);
-  const created = factsOfNewRun({ kind: run.kind, request, createdAt: Number(run.created_at) }, ticket);
+  const created = factsOfNewRun({ kind: run.kind, request, createdAt: run.created_at }, ticket);
   const facts = (await readEntries(database, runId)).reduce(factsAfter, created);
   const search = head(searchable([runId, requestedBy, reference, repo, title].join(" ")), LONGEST_SEARCHED);
   const fixed = { run_id: runId, kind: run.kind, repo, created_at: facts.createdAt, search };
@@ -49,4 +50,5 @@ export async function deriveFacts(database: Database, runId: string): Promise<vo
     .values({ ...fixed, dry_run: request.dryRun ? 1 : 0, ...columnsOf(facts) })
     .onConflict((conflict) => conflict.doNothing())
     .execute();
+  return facts;
 }

@@ -1,10 +1,12 @@
-import { type SelectQueryBuilder, type SqlBool, sql } from "kysely";
+import { type RawBuilder, type SelectQueryBuilder, type SqlBool, sql } from "kysely";
 import type { RunRequest } from "../domain/run.js";
 import type { RunFacts } from "../domain/run-facts.js";
 import type { FactFilter, FactStore, ListedFacts } from "../ports/dashboard-store.js";
 import { inChunks } from "./chunks.js";
+import { clock } from "./dialect.js";
 import { deriveFacts, searchable } from "./fact-rows.js";
 import type { Database, Tables } from "./tables.js";
+import { transact } from "./transactions.js";
 
 /** Between a run's creation and its first lease. */
 const TAKE_UP_MS = 5000;
@@ -21,9 +23,10 @@ export function createFactStore(database: Database): FactStore {
         .leftJoin("run_facts", "run_facts.run_id", "runs.id")
         .select("runs.id")
         .where("run_facts.run_id", "is", null)
+        .orderBy("runs.id")
         .execute();
       for (const chunk of inChunks(missing)) {
-        await database.transaction().execute(async (transaction) => {
+        await transact(database, async (transaction) => {
           for (const { id } of chunk) await deriveFacts(transaction, id);
         });
       }
@@ -49,7 +52,16 @@ export function createFactStore(database: Database): FactStore {
       return rows.map((row) => ({ id: row.run_id, facts: JSON.parse(row.facts) as RunFacts }));
     },
 
-    repositories: async () => (await all().select("repo").distinct().orderBy("repo").execute()).map(({ repo }) => repo),
+    async repositories() {
+      // One step in the index for each repository, where `distinct` would have PostgreSQL read every run.
+      const after = (repo: RawBuilder<unknown>) =>
+        sql`(select min(repo) from run_facts where dry_run = 0 and repo > ${repo})`;
+      const { rows } = await sql<{ name: string }>`
+        with recursive found (name) as (
+          select ${after(sql`''`)} union all select ${after(sql`name`)} from found where name is not null
+        ) select name from found where name is not null`.execute(database);
+      return rows.map(({ name }) => name).sort();
+    },
   };
 }
 
@@ -78,13 +90,14 @@ async function listed(database: Database, rows: Rows, limit: number): Promise<Li
     .innerJoin("run_facts", "run_facts.run_id", "page.run_id")
     .innerJoin("runs", "runs.id", "page.run_id")
     .innerJoin("tasks", "tasks.id", "runs.task_id")
-    .select(["runs.id", "facts", "title", "request", "reason", "served", "lease_expires_at"])
+    .select(["runs.id", "facts", "title", "request", "reason", "served"])
+    .select(sql<number>`lease_expires_at - ${clock(database)}`.as("leaseLeftMs"))
     .orderBy("page.created_at", "desc")
     .orderBy("page.run_id", "desc")
     .execute();
   return found.map(({ id, title, reason, served, ...row }) => {
     const facts = JSON.parse(row.facts) as RunFacts;
-    const isLeft = !served && Math.max(Number(row.lease_expires_at), facts.at + TAKE_UP_MS) < Date.now();
+    const isLeft = !served && row.leaseLeftMs < 0 && facts.at + TAKE_UP_MS < Date.now();
     const { requestedBy } = JSON.parse(row.request) as RunRequest;
     const interrupted = facts.status === "active" && isLeft;
     return { id, facts, title, requestedBy, reason: reason ?? undefined, interrupted };

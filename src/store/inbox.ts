@@ -3,21 +3,27 @@ import { PullwrightError } from "../domain/errors.js";
 import type { Signal } from "../domain/run.js";
 import type { Inbox } from "../ports/store.js";
 import { addJobsOfRun } from "./agenda.js";
+import { locking } from "./dialect.js";
 import type { Database } from "./tables.js";
+import { transact } from "./transactions.js";
 
 export function createInbox(database: Database): Inbox {
   return {
     async post(runId, { id, signal }) {
       const position = sql<number>`(select count(*) from inbox where run_id = ${runId})`;
-      await database.transaction().execute(async (transaction) => {
-        await refuseIfExpired(transaction, runId);
-        const { numInsertedOrUpdatedRows } = await transaction
-          .insertInto("inbox")
-          .values({ run_id: runId, id, position, signal: JSON.stringify(signal) })
-          .onConflict((conflict) => conflict.doNothing())
-          .executeTakeFirstOrThrow();
-        if (numInsertedOrUpdatedRows) await addJobsOfRun(transaction, runId, ["run"]);
-      });
+      await transact(
+        database,
+        async (transaction) => {
+          await refuseIfExpired(transaction, runId);
+          const { numInsertedOrUpdatedRows } = await transaction
+            .insertInto("inbox")
+            .values({ run_id: runId, id, position, signal: JSON.stringify(signal) })
+            .onConflict((conflict) => conflict.doNothing())
+            .executeTakeFirstOrThrow();
+          if (numInsertedOrUpdatedRows) await addJobsOfRun(transaction, runId, ["run"]);
+        },
+        { isRepeatable: true },
+      );
     },
 
     async pending(runId) {
@@ -33,8 +39,10 @@ export function createInbox(database: Database): Inbox {
   };
 }
 
+/** Locks the run, so that no two items share a position, and none arrives while retention looks at the inbox. */
 async function refuseIfExpired(transaction: Database, runId: string): Promise<void> {
-  const run = await transaction.selectFrom("runs").select("expired").where("id", "=", runId).executeTakeFirst();
+  const row = transaction.selectFrom("runs").select("expired").where("id", "=", runId);
+  const run = await locking(transaction, row).executeTakeFirst();
   if (!run?.expired) return;
   const cure = "Give its ticket to `pullwright run --again`.";
   throw new PullwrightError("usage", `Run ${runId} is past \`audit.retentionDays\`, and cannot go on.`, cure);

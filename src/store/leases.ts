@@ -1,50 +1,47 @@
-import type { Updateable } from "kysely";
+import { sql } from "kysely";
 import { PullwrightError } from "../domain/errors.js";
 import type { Lease, LeaseStore } from "../ports/store.js";
-import type { Database, Tables } from "./tables.js";
+import { clock } from "./dialect.js";
+import type { Database } from "./tables.js";
 
 export function createLeaseStore(database: Database): LeaseStore {
+  const atEpoch = ({ runId, epoch }: Lease) =>
+    database.updateTable("runs").where("id", "=", runId).where("lease_epoch", "=", epoch);
+
   return {
     async acquire(runId, holder, ttlMs, isGone) {
-      const current = await database
+      const take = { lease_holder: holder, lease_epoch: sql<number>`lease_epoch + 1` };
+      const taking = database
+        .updateTable("runs")
+        .set({ ...take, lease_expires_at: clock(database, ttlMs) })
+        .where("id", "=", runId)
+        .returning("lease_epoch as epoch");
+      const free = await taking.where("lease_expires_at", "<=", clock(database)).executeTakeFirst();
+      if (free) return { runId, ...free };
+      const { lease_holder, lease_epoch } = await database
         .selectFrom("runs")
-        .select(["lease_holder", "lease_epoch", "lease_expires_at"])
+        .select(["lease_holder", "lease_epoch"])
         .where("id", "=", runId)
         .executeTakeFirstOrThrow();
-      const inForce = current.lease_expires_at > Date.now() && current.lease_holder && !isGone(current.lease_holder);
-      if (inForce) return undefined;
-      const epoch = current.lease_epoch + 1;
-      const won = await updateAtEpoch(
-        database,
-        { runId, epoch: current.lease_epoch },
-        { lease_holder: holder, lease_epoch: epoch, lease_expires_at: Date.now() + ttlMs },
-      );
-      return won ? { runId, epoch } : undefined;
+      if (lease_holder && !isGone(lease_holder)) return undefined;
+      const left = await taking.where("lease_epoch", "=", lease_epoch).executeTakeFirst();
+      return left && { runId, ...left };
     },
 
-    renew: (lease, ttlMs) => updateUnderLease(database, lease, { lease_expires_at: Date.now() + ttlMs }),
+    async renew(lease, ttlMs) {
+      const renewing = atEpoch(lease).set({ lease_expires_at: clock(database, ttlMs) });
+      if ((await renewing.executeTakeFirstOrThrow()).numUpdatedRows === 0n) leaseLost(lease);
+    },
 
     async release(lease) {
-      await updateAtEpoch(database, lease, { lease_holder: null, lease_epoch: lease.epoch + 1, lease_expires_at: 0 });
+      await atEpoch(lease).set(NO_LEASE).execute();
     },
   };
 }
 
-export async function updateUnderLease(
-  database: Database,
-  lease: Lease,
-  fields: Updateable<Tables["runs"]>,
-): Promise<void> {
-  if (await updateAtEpoch(database, lease, fields)) return;
-  throw new PullwrightError("lease_lost", `Another process has taken over run ${lease.runId}.`);
-}
+/** Voids whatever lease a run has. */
+export const NO_LEASE = { lease_holder: null, lease_epoch: sql<number>`lease_epoch + 1`, lease_expires_at: 0 };
 
-async function updateAtEpoch(database: Database, lease: Lease, fields: Updateable<Tables["runs"]>): Promise<boolean> {
-  const { numUpdatedRows } = await database
-    .updateTable("runs")
-    .set(fields)
-    .where("id", "=", lease.runId)
-    .where("lease_epoch", "=", lease.epoch)
-    .executeTakeFirstOrThrow();
-  return numUpdatedRows > 0n;
+export function leaseLost({ runId }: Lease): never {
+  throw new PullwrightError("lease_lost", `Another process has taken over run ${runId}.`);
 }

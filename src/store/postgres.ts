@@ -1,14 +1,15 @@
 import { Kysely, sql } from "kysely";
 import { PullwrightError } from "../domain/errors.js";
 import type { Store } from "../ports/store.js";
+import type { Bucket } from "./bucket.js";
 import { migrate } from "./migrate.js";
 import { dialectOver } from "./postgres/driver.js";
 import { Pool, type PostgresOptions } from "./postgres/pool.js";
 import { createSqlStore } from "./sql-store.js";
 import type { Database, Tables } from "./tables.js";
 
-export async function openPostgresStore(options: PostgresOptions): Promise<Store> {
-  return createSqlStore(await openPostgres(options));
+export async function openPostgresStore(options: PostgresOptions, bucket?: Bucket): Promise<Store> {
+  return createSqlStore(await openPostgres(options), bucket);
 }
 
 export async function openPostgres(options: PostgresOptions): Promise<Database> {

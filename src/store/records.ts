@@ -3,7 +3,6 @@ import type { Proof } from "../domain/proof.js";
 import type { Outcome, PullRequest } from "../domain/run.js";
 import type { RunRecords } from "../ports/store.js";
 import { addRemarksOfRound } from "./remarks.js";
-import { addSpend } from "./spend.js";
 import type { Database, Tables } from "./tables.js";
 
 type OnePerRun = "workspaces" | "branches" | "pull_requests" | "outcomes";
@@ -29,8 +28,6 @@ export async function updateRecords(database: Database, runId: string, entry: Jo
       return replace("pull_requests", { run_id: runId, pull_request: JSON.stringify(entry.pullRequest) });
     case "outcome_recorded":
       return replace("outcomes", { run_id: runId, state: entry.outcome.state, outcome: JSON.stringify(entry.outcome) });
-    case "model_charged":
-      return addSpend(database, entry.at, entry.charge.costUsd);
     case "round_started":
       return addRemarksOfRound(database, runId, entry);
     case "ci_observed": {

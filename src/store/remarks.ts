@@ -3,12 +3,13 @@ import type { EntryOf } from "../domain/journal.js";
 import type { Remark } from "../domain/posted-finding.js";
 import type { PullRequest, RunRequest } from "../domain/run.js";
 import { addJobs } from "./agenda.js";
+import { inLockOrder } from "./chunks.js";
 import type { Database } from "./tables.js";
 
 export const placeOf = ({ name, path }: Remark["forge"]) => ({ forge: name, forge_path: path.toLowerCase() });
 
 export async function addRemarks(database: Database, remarks: readonly Remark[]): Promise<void> {
-  for (const remark of remarks) {
+  for (const remark of inLockOrder(remarks, ({ id }) => id)) {
     const { id, forge, at } = remark;
     const { numInsertedOrUpdatedRows } = await database
       .insertInto("remarks")

@@ -4,7 +4,11 @@ import type { JournalEvent } from "../domain/journal.js";
 import type { PullRequest } from "../domain/run.js";
 import type { Ticket } from "../domain/ticket.js";
 import { addAuditNote } from "./audit-notes.js";
+import { inChunks } from "./chunks.js";
+import { clock, locking, takeTurn } from "./dialect.js";
+import { NO_LEASE } from "./leases.js";
 import type { Database } from "./tables.js";
+import { transact } from "./transactions.js";
 
 const EXPIRED = "Its ticket, journal and proof have been removed, as `audit.retentionDays` asks.";
 
@@ -15,13 +19,15 @@ export async function endedBefore(database: Database, time: number, limit: numbe
 
 /** The run's row stays: without it, a ticket that still has its label would be worked on a second time. */
 export async function expireRun(transaction: Database, runId: string): Promise<boolean> {
+  // Locked first, so that the next statement sees an item that was on its way to the inbox.
+  await locking(transaction, transaction.selectFrom("runs").select("id").where("id", "=", runId)).execute();
   const run = await transaction
     .updateTable("runs")
-    .set({ expired: 1, reason: EXPIRED })
+    .set({ expired: 1, reason: EXPIRED, ...NO_LEASE })
     .where("id", "=", runId)
     .where("status", "=", "ended")
     .where("expired", "=", 0)
-    .where("lease_expires_at", "<", Date.now())
+    .where("lease_expires_at", "<", clock(transaction))
     .where(({ not, exists, selectFrom }) =>
       not(exists(selectFrom("inbox").select("id").where("run_id", "=", runId).where("received_seq", "is", null))),
     )
@@ -46,7 +52,8 @@ async function closeForGood(transaction: Database, runId: string): Promise<void>
 }
 
 async function keepOnlyTitle(transaction: Database, runId: string, taskId: string): Promise<void> {
-  const task = await transaction.selectFrom("tasks").selectAll().where("id", "=", taskId).executeTakeFirstOrThrow();
+  const row = transaction.selectFrom("tasks").selectAll().where("id", "=", taskId);
+  const task = await locking(transaction, row).executeTakeFirstOrThrow();
   const { source, title, reference } = JSON.parse(task.ticket) as Ticket;
   const ticket: Ticket = {
     source,
@@ -84,7 +91,8 @@ async function forgetDescription(transaction: Database, runId: string): Promise<
 
 export async function forgetBefore(database: Database, time: number): Promise<void> {
   await forgetBlobs(database, time);
-  await database.transaction().execute(async (transaction) => {
+  await transact(database, async (transaction) => {
+    await takeTurn(transaction, "trimming the audit log");
     const { seq: firstKept } = await transaction
       .selectFrom("audit_log")
       .select(({ fn }) => fn.min<number | null>("seq").as("seq"))
@@ -100,7 +108,7 @@ export async function forgetBefore(database: Database, time: number): Promise<vo
     if (!last) return;
     await transaction.deleteFrom("audit_log").where("seq", "<=", last.seq).execute();
     // The chain itself says where it may start, so that a cut by anyone else shows.
-    const detail = { seq: Number(last.seq), hash: last.hash };
+    const detail = { seq: last.seq, hash: last.hash };
     await addAuditNote(transaction, { ...NOBODY_ASKED, action: "log.trimmed", target: "audit log", detail });
   });
 }
@@ -127,7 +135,7 @@ async function forgetBlobs(database: Database, time: number): Promise<void> {
       .execute();
     for (const blob of rows.flatMap(({ event }) => blobsOf(JSON.parse(event) as JournalEvent))) unneeded.delete(blob);
   }
-  for (const digest of unneeded) {
-    await database.deleteFrom("blobs").where("digest", "=", digest).where("stored_at", "<", time).execute();
+  for (const digests of inChunks([...unneeded])) {
+    await database.deleteFrom("blobs").where("digest", "in", digests).where("stored_at", "<", time).execute();
   }
 }

@@ -1,10 +1,11 @@
 import { type ExpressionBuilder, type SqlBool, sql } from "kysely";
 import { type PostedFinding, type Remark, wasUseful } from "../domain/posted-finding.js";
 import type { FindingFilter, ReviewMemory } from "../ports/review-memory.js";
-import { inChunks } from "./chunks.js";
+import { inChunks, inLockOrder } from "./chunks.js";
 import { addRemarks, placeOf } from "./remarks.js";
 import { addSpend } from "./spend.js";
 import type { Database, Tables } from "./tables.js";
+import { transact } from "./transactions.js";
 
 const DAY_MS = 86_400_000;
 
@@ -20,8 +21,8 @@ export function createReviewMemory(database: Database): ReviewMemory {
   return {
     async save(findings) {
       if (findings.length === 0) return;
-      await database.transaction().execute(async (transaction) => {
-        for (const row of findings.map(rowOf)) {
+      await transact(database, async (transaction) => {
+        for (const row of inLockOrder(findings, ({ id }) => id).map(rowOf)) {
           await transaction
             .insertInto("findings")
             .values(row)
@@ -62,7 +63,7 @@ export function createReviewMemory(database: Database): ReviewMemory {
       }));
     },
 
-    addRemarks: (remarks) => database.transaction().execute((transaction) => addRemarks(transaction, remarks)),
+    addRemarks: (remarks) => transact(database, (transaction) => addRemarks(transaction, remarks)),
 
     async remarks(forge, limit) {
       const rows = await database

@@ -5,7 +5,9 @@ import type { RunRequest } from "../domain/run.js";
 import type { RolloutStore } from "../ports/rollouts.js";
 import { addJobs } from "./agenda.js";
 import { addAuditNote } from "./audit-notes.js";
+import { takeTurn } from "./dialect.js";
 import type { Database } from "./tables.js";
+import { transact } from "./transactions.js";
 
 export async function addTrial(transaction: Database, runId: string, { rollout }: RunRequest): Promise<void> {
   if (!rollout) return;
@@ -38,16 +40,19 @@ export function createRolloutStore(database: Database): RolloutStore {
       // A count and not a time, so that no replica's clock can put a result before those that were already judged.
       const position = sql<number>`(select count(earlier.result) from trials as earlier
         where earlier.rollout_key = trials.rollout_key)`;
-      await database
-        .updateTable("trials")
-        .set({ result: JSON.stringify(result), position })
-        .where("run_id", "=", runId)
-        .where("result", "is", null)
-        .execute();
+      await transact(database, async (transaction) => {
+        await takeTurn(transaction, "settling trials");
+        await transaction
+          .updateTable("trials")
+          .set({ result: JSON.stringify(result), position })
+          .where("run_id", "=", runId)
+          .where("result", "is", null)
+          .execute();
+      });
     },
 
     withdraw: (key, withdrawal) =>
-      database.transaction().execute(async (transaction) => {
+      transact(database, async (transaction) => {
         const added = await transaction
           .insertInto("withdrawals")
           .values({ rollout_key: key, withdrawal: JSON.stringify(withdrawal) })

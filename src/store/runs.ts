@@ -12,7 +12,7 @@ import { deriveFacts } from "./fact-rows.js";
 import { readRecords } from "./records.js";
 import { addTrial } from "./rollouts.js";
 import { countBranchesInCi, countOpenPullRequests, selectOpenRuns } from "./served-runs.js";
-import { spentOn } from "./spend.js";
+import { spentOn, spentOnReviews } from "./spend.js";
 import type { Database, Tables } from "./tables.js";
 import { transact } from "./transactions.js";
 
@@ -48,6 +48,8 @@ export function createRunStore(database: Database): RunStore {
     branchesInCi: () => countBranchesInCi(database),
 
     spentOn: (time) => spentOn(database, time),
+
+    spentOnReviews: (forge, number) => spentOnReviews(database, forge, number),
   };
 }
 

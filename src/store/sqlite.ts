@@ -11,23 +11,30 @@ import {
 } from "kysely";
 import { errorCode, PullwrightError } from "../domain/errors.js";
 import type { Store } from "../ports/store.js";
+import type { Bucket } from "./bucket.js";
 import { migrate } from "./migrate.js";
 import { createSqlStore } from "./sql-store.js";
-import type { Tables } from "./tables.js";
+import type { Database, Tables } from "./tables.js";
 
 const BUSY_TIMEOUT_MS = 30_000;
 
-export async function openSqliteStore(file: string): Promise<Store> {
+export async function openSqliteStore(file: string, bucket?: Bucket): Promise<Store> {
+  return createSqlStore(await openSqlite(file), bucket);
+}
+
+/** `alone` keeps every other process out, and fails if one has the file open. */
+export async function openSqlite(file: string, { alone = false } = {}): Promise<Database> {
   let connection: Sqlite.Database | undefined;
   try {
     connection = new Sqlite(file, { timeout: BUSY_TIMEOUT_MS });
+    if (alone) lockOthersOut(connection);
     await enableWriteAheadLog(connection);
     // An effect follows the record of its intent, so the record must be on disk by then.
     connection.pragma("synchronous = FULL");
     connection.pragma("foreign_keys = ON");
     const database = new Kysely<Tables>({ dialect: new WriteLockingDialect({ database: connection }) });
     await migrate(database as Kysely<unknown>);
-    return createSqlStore(database);
+    return database;
   } catch (error) {
     connection?.close();
     if (!errorCode(error)?.startsWith("SQLITE_")) throw error;
@@ -37,6 +44,18 @@ export async function openSqliteStore(file: string): Promise<Store> {
       "Check that its folder is writable and has room. If the file is damaged, restore it or move it aside.",
       { cause: error },
     );
+  }
+}
+
+function lockOthersOut(connection: Sqlite.Database): void {
+  connection.pragma("busy_timeout = 0");
+  connection.pragma("locking_mode = EXCLUSIVE");
+  try {
+    connection.exec("begin exclusive; commit");
+  } catch (error) {
+    if (errorCode(error) !== "SQLITE_BUSY") throw error;
+    const cure = "Stop `pullwright serve` and any other command that uses this state folder. Their runs are kept.";
+    throw new PullwrightError("usage", `Another process has ${connection.name} open.`, cure);
   }
 }
 

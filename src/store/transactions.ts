@@ -45,6 +45,7 @@ export function inSnapshot<Tables, Result>(
   database: Kysely<Tables>,
   read: (transaction: Kysely<Tables>) => Promise<Result>,
 ): Promise<Result> {
+  if (database.isTransaction) return read(database);
   const transaction = database.transaction();
   return (isPostgres(database) ? transaction.setIsolationLevel("repeatable read") : transaction).execute(read);
 }

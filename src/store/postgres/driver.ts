@@ -24,6 +24,7 @@ const MOST_READS = 3;
 
 const CURES: Readonly<Record<string, string>> = {
   "42501": "Make the URL's user the owner of the database.",
+  "54000": "A name, such as a repository's path, must be under 2,000 bytes.",
   "53100": "Give the database more room, or set audit.retentionDays.",
 };
 
