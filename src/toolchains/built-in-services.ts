@@ -43,7 +43,7 @@ export async function postgresService(host: Host, port = 5432): Promise<Service>
   };
 }
 
-async function findPostgres(host: Host): Promise<Program | undefined> {
+export async function findPostgres(host: Host): Promise<Program | undefined> {
   const versions = await readdir(DEBIAN_POSTGRES).catch(() => []);
   const newestFirst = versions.sort((a, b) => Number(b) - Number(a));
   const candidates = [findProgram(host, "initdb")];
