@@ -5,13 +5,17 @@ import { type Figure, meetsTarget } from "./figure.js";
 type Benchmark = (args: readonly string[]) => Promise<Figure[]>;
 
 const BENCHMARKS: Readonly<Record<string, () => Promise<{ default: Benchmark }>>> = {
+  campaign: () => import("./campaign.js"),
   commands: () => import("./commands.js"),
   admission: () => import("./admission.js"),
   dashboard: () => import("./dashboard.js"),
+  "eval-controls": () => import("./eval-controls.js"),
   fixes: () => import("./fixes.js"),
   localise: () => import("./localise.js"),
   "localise-meaning": () => import("./localise-meaning.js"),
   faults: () => import("./faults.js"),
+  fleet: () => import("./fleet.js"),
+  "fleet-faults": () => import("./fleet-faults.js"),
   harness: () => import("./harness.js"),
   index: () => import("./index.js"),
   impacted: () => import("./impacted.js"),

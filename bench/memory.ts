@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from "node:fs";
 
 const SAMPLE_MS = 500;
 
-function read(path: string): string {
+export function read(path: string): string {
   try {
     return readFileSync(path, "utf8");
   } catch {
@@ -14,7 +14,7 @@ function read(path: string): string {
 const megabytes = (text: string, field: string): number =>
   Number(new RegExp(`^${field}:\\s*(\\d+)`, "m").exec(text)?.[1] ?? 0) / 1024;
 
-function descendantsOf(root: number): number[] {
+export function descendantsOf(root: number): number[] {
   const parents = readdirSync("/proc")
     .filter((name) => /^\d+$/.test(name))
     .map((pid) => {
@@ -25,6 +25,9 @@ function descendantsOf(root: number): number[] {
   for (const member of family) family.push(...parents.filter(({ parent }) => parent === member).map(({ pid }) => pid));
   return family.slice(1);
 }
+
+/** In MB. Shared pages count by their share. */
+export const memoryOf = (pid: number): number => megabytes(read(`/proc/${pid}/smaps_rollup`), "Pss");
 
 /** Mounts, cached names, page tables and stacks. Only the whole machine's can be read. */
 function kernelMemory(): number {
@@ -42,7 +45,7 @@ export async function peakMemory(work: () => Promise<unknown>) {
   const sampler = setInterval(() => {
     const pids = descendantsOf(process.pid).filter((pid) => !others.has(pid));
     const kernel = Math.max(0, kernelMemory() - kernelBefore);
-    const total = pids.reduce((sum, pid) => sum + megabytes(read(`/proc/${pid}/smaps_rollup`), "Pss"), kernel);
+    const total = pids.reduce((sum, pid) => sum + memoryOf(pid), kernel);
     if (total > peak.total) peak = { total, kernel, processes: pids.length };
   }, SAMPLE_MS);
   await work().finally(() => clearInterval(sampler));

@@ -1,0 +1,159 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { startFakeAnthropic } from "./fake-anthropic.js";
+import { type Fleet, startFleet } from "./fleet.js";
+import type { Gitea, GiteaRepository } from "./gitea.js";
+import { following, TICKET } from "./scripted-fix.js";
+import { SHELL_FIX, SHELL_PROJECT } from "./shell-project.js";
+
+const SECRET = "only-for-tests";
+const TICKETS_PER_REPOSITORY = 10;
+/** Tickets keep coming all through the drill, so that each fault meets runs at every stage. */
+const MOST_UNDER_WAY = 9;
+const PATIENCE_MS = 400_000;
+
+interface RunRow {
+  id: string;
+  status: string;
+  stage: string;
+  reason: string | null;
+  holder: string | null;
+  epoch: number;
+  isPublished: boolean;
+}
+
+type Fault = "worker killed" | "worker frozen" | "PostgreSQL crashed" | "Temporal killed" | "server killed";
+
+const runsOf = (fleet: Fleet) =>
+  fleet.query<RunRow>(`select id, status, stage, reason, lease_epoch::int as epoch,
+    case when lease_expires_at > extract(epoch from now()) * 1000 then lease_holder end as holder,
+    exists (select 1 from pull_requests where run_id = runs.id) as "isPublished" from runs`);
+
+/** Gives tickets to a fleet of three workers while each of its parts fails, and counts what came of them. */
+export async function fleetDrill(gitea: Gitea, { tickets = 100, kills = 6, leaseSeconds = 10 }) {
+  const model = await startFakeAnthropic(following(SHELL_FIX));
+  const repositories: GiteaRepository[] = [];
+  while (repositories.length * TICKETS_PER_REPOSITORY < tickets)
+    repositories.push(await gitea.createRepository(SHELL_PROJECT));
+  const paths = repositories.map(({ path }) => path);
+  const fleet = await startFleet({
+    workers: 3,
+    isDurable: true,
+    variables: { ...model.variables, GITEA_TOKEN: gitea.users.bot.token, HOOK_SECRET: SECRET },
+    settings: {
+      forges: { work: { kind: "gitea", url: gitea.url, webhookSecretVariable: "HOOK_SECRET", repositories: paths } },
+      fleet: { leaseSeconds },
+      service: { concurrentRuns: 2, openPullRequests: tickets, pollSeconds: 60, retrySeconds: 0.5 },
+      // They all change the same file, and would otherwise take turns.
+      follow: { overlapHours: 0 },
+    },
+  });
+  const issues: Issue[] = [];
+
+  /** Waits for the runs to be so, and meanwhile keeps the tickets coming, up to `given`. */
+  async function until<Value>(what: string, given: number, check: (runs: RunRow[]) => Value | false | undefined) {
+    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(250)) {
+      const runs = await runsOf(fleet);
+      const value = check(runs);
+      if (value) return value;
+      const published = runs.filter(({ isPublished }) => isPublished).length;
+      while (issues.length < Math.min(given, published + MOST_UNDER_WAY)) {
+        const repository = repositories[issues.length % repositories.length] as GiteaRepository;
+        const { number } = await repository.openIssue({ title: `add subtracts (${issues.length})`, body: TICKET });
+        await repository.label(number);
+        issues.push({ repository, number });
+      }
+    }
+    throw new Error(`Gave up waiting for ${what}.`);
+  }
+
+  const takenOver = { killed: 0, frozen: 0 };
+  async function inject(fault: Fault, from: number, given: number): Promise<void> {
+    const { index, held } = await until(`a run to meet "${fault}"`, given, (runs) => {
+      const open = runs.filter(({ isPublished }) => !isPublished);
+      if (runs.length - open.length < from) return undefined;
+      // The nearer to publishing, the more harm a second holder could do.
+      const [target] = ["publish", "prove", "work"].flatMap((stage) =>
+        open.filter((run) => run.holder && run.stage === stage),
+      );
+      const index = fleet.workers.findIndex(({ pid }) => target?.holder?.includes(`|${pid}|`));
+      return index >= 0 && { index, held: open.filter(({ holder }) => holder === target?.holder) };
+    });
+    if (fault === "PostgreSQL crashed") await fleet.postgres.restart("crash");
+    else if (fault === "Temporal killed") await fleet.temporal.restart();
+    else if (fault === "server killed") await fleet.replaceServer();
+    else if (fault === "worker killed") {
+      takenOver.killed += held.length;
+      await fleet.replaceWorker(index);
+    } else {
+      fleet.workers[index]?.child.kill("SIGSTOP");
+      const isTaken = (runs: RunRow[]) =>
+        held.filter(({ id, epoch }) => runs.some((run) => run.id === id && run.epoch > epoch));
+      const taken = await until("the frozen worker's runs to be published by others", given, (runs) =>
+        held.every(({ id }) => runs.some((run) => run.id === id && run.isPublished)) ? isTaken(runs) : undefined,
+      );
+      takenOver.frozen += taken.length;
+      fleet.workers[index]?.child.kill("SIGCONT");
+    }
+  }
+
+  try {
+    for (const repository of repositories) await repository.addWebhook(`${fleet.server.url}/webhooks/work`, SECRET);
+    const others: Fault[] = ["worker frozen", "PostgreSQL crashed", "Temporal killed", "server killed"];
+    const faults = Array.from({ length: Math.max(kills, others.length) }, (_, index): Fault[] => [
+      ...others.slice(index, index + 1),
+      ...(index < kills ? ["worker killed" as const] : []),
+    ]).flat();
+    // Each fault has its share of the tickets, so that none finds the fleet with nothing to do.
+    for (const [index, fault] of faults.entries()) {
+      const given = Math.floor(((index + 1) * tickets) / faults.length);
+      await inject(fault, Math.max(0, given - MOST_UNDER_WAY), given);
+    }
+    const isAtRest = ({ status, holder }: RunRow) => status !== "active" && !holder;
+    const runs = await until("every pull request", tickets, (all) =>
+      all.filter(({ isPublished }) => isPublished).length >= tickets && all.every(isAtRest) ? all : undefined,
+    );
+    const proven = await fleet.query<{ commit: string }>(`select event::json #>> '{proof,head,commit}' as commit
+      from journal where type = 'proof_recorded' and event::json #>> '{proof,verdict}' = 'proven'`);
+    const found = await tally(repositories, issues, new Set(proven.map(({ commit }) => commit)));
+    return {
+      faults,
+      takenOver,
+      ...found,
+      duplicates: { runs: runs.length - tickets, ...found.duplicates },
+      crashes: fleet.crashes(),
+    };
+  } catch (error) {
+    const stuck = (await runsOf(fleet).catch(() => [])).filter(({ status }) => status !== "following");
+    throw new Error([error, JSON.stringify(stuck), ...fleet.troubles()].join("\n"));
+  } finally {
+    await Promise.all([fleet.stop(), model.close()]);
+  }
+}
+
+interface Issue {
+  readonly repository: GiteaRepository;
+  readonly number: number;
+}
+
+/** What the forge itself has, once each ticket has been told of its pull request. */
+async function tally(repositories: readonly GiteaRepository[], issues: readonly Issue[], proven: ReadonlySet<string>) {
+  const duplicates = { pullRequests: 0, branches: 0, comments: 0 };
+  let delivered = 0;
+  const deadline = Date.now() + PATIENCE_MS;
+  for (const repository of repositories) {
+    const own = issues.filter((issue) => issue.repository === repository);
+    const pullRequests = await repository.pullRequests();
+    duplicates.pullRequests += Math.max(0, pullRequests.length - own.length);
+    duplicates.branches += Math.max(0, (await repository.branches()).length - 1 - own.length);
+    for (const { number } of own) {
+      const pullRequest = pullRequests.find(({ body }) => new RegExp(`^Closes \\S*#${number}\\b`).test(body));
+      if (!pullRequest || !proven.has(pullRequest.head.sha)) continue;
+      const isTold = async () =>
+        (await repository.comments(number)).some(({ body }) => body.includes(pullRequest.html_url));
+      while (!(await isTold()) && Date.now() < deadline) await sleep(500);
+      if (await isTold()) delivered++;
+      duplicates.comments += Math.max(0, (await repository.comments(number)).length - 1);
+    }
+  }
+  return { delivered, duplicates };
+}
