@@ -1,22 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
-import {
-  CompiledQuery,
-  type DatabaseConnection,
-  type Driver,
-  Kysely,
-  SqliteDialect,
-  type SqliteDialectConfig,
-  SqliteDriver,
-} from "kysely";
+import { Kysely } from "kysely";
 import { errorCode, PullwrightError } from "../domain/errors.js";
 import type { Store } from "../ports/store.js";
 import type { Bucket } from "./bucket.js";
 import { migrate } from "./migrate.js";
 import { createSqlStore } from "./sql-store.js";
+import { PatientSqliteDialect } from "./sqlite-dialect.js";
 import type { Database, Tables } from "./tables.js";
 
-const BUSY_TIMEOUT_MS = 30_000;
+const BUSY_TIMEOUT_MS = 15_000;
 
 export async function openSqliteStore(file: string, bucket?: Bucket): Promise<Store> {
   return createSqlStore(await openSqlite(file), bucket);
@@ -32,7 +25,7 @@ export async function openSqlite(file: string, { alone = false } = {}): Promise<
     // An effect follows the record of its intent, so the record must be on disk by then.
     connection.pragma("synchronous = FULL");
     connection.pragma("foreign_keys = ON");
-    const database = new Kysely<Tables>({ dialect: new WriteLockingDialect({ database: connection }) });
+    const database = new Kysely<Tables>({ dialect: new PatientSqliteDialect(connection) });
     await migrate(database as Kysely<unknown>);
     return database;
   } catch (error) {
@@ -68,22 +61,5 @@ async function enableWriteAheadLog(connection: Sqlite.Database): Promise<void> {
     } catch (error) {
       if (errorCode(error) !== "SQLITE_BUSY" || Date.now() > deadline) throw error;
     }
-  }
-}
-
-/** A transaction that reads and then writes fails at once if another process wrote meanwhile, so each locks first. */
-class WriteLockingDriver extends SqliteDriver {
-  override async beginTransaction(connection: DatabaseConnection): Promise<void> {
-    await connection.executeQuery(CompiledQuery.raw("begin immediate"));
-  }
-}
-
-class WriteLockingDialect extends SqliteDialect {
-  constructor(private readonly config: SqliteDialectConfig) {
-    super(config);
-  }
-
-  override createDriver(): Driver {
-    return new WriteLockingDriver(this.config);
   }
 }
