@@ -1,5 +1,6 @@
 import { type Command, Option } from "commander";
 import { amount, between, modelOption, time } from "./options.js";
+import { addReportCommands } from "./report-commands.js";
 
 export function addEvalCommands(group: Command): void {
   group
@@ -33,4 +34,5 @@ export function addEvalCommands(group: Command): void {
     .action(async (set, _, command) =>
       (await import("./commands/eval-run.js")).evaluate(set, command.optsWithGlobals()),
     );
+  addReportCommands(group);
 }

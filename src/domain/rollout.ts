@@ -26,6 +26,7 @@ const likeness = z.object({
   similarity: z.number().optional(),
   changedLines: z.number().optional(),
   personLines: z.number(),
+  passesTheirTests: z.boolean().optional().describe("Absent if the fix has no test that fails before it here."),
 });
 
 const result = z.object({
@@ -65,6 +66,7 @@ export const standingSchema = z.object({
   shadow: z
     .object({
       compared: z.int(),
+      passesTheirTests: estimateSchema.nullable(),
       fileRecall: number,
       irrelevantFiles: number,
       similarity: number,

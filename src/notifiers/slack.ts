@@ -11,6 +11,7 @@ const HEADLINES: Readonly<Record<Notification["event"], string>> = {
   handed_back: "Needs a person",
   blocked: "Blocked",
   ready_for_review: "Ready for review",
+  canary_withdrawn: "A canary was withdrawn",
   cost_anomaly: "Unusual cost",
   hand_back_spike: "Many hand-backs",
   egress_refused: "A sandbox was refused a host",

@@ -4,7 +4,7 @@ import type { Alert } from "../config/telemetry-settings.js";
 export interface Notification {
   /** The same if it has to be sent again. */
   readonly id: string;
-  readonly event: "approval_needed" | "handed_back" | "blocked" | "ready_for_review" | Alert;
+  readonly event: "approval_needed" | "handed_back" | "blocked" | "ready_for_review" | "canary_withdrawn" | Alert;
   readonly runId: string;
   readonly repository: string;
   readonly title: string;

@@ -10,6 +10,9 @@ export function may({ role, grants }: Caller, wanted: Role, repo: string): boole
   return grants.some((grant) => covers(grant.role) && grant.repositories.some((glob) => namesRepository(glob, repo)));
 }
 
+/** Whether the caller may see a repository. Undefined for one who may see all. */
+export const sightOf = (caller: Caller) => caller.grants && ((repo: string) => may(caller, "viewer", repo));
+
 export function requireOperator(caller: Caller, repo: string): void {
   if (may(caller, "operator", repo)) return;
   const cure = "Ask to join a group that has the role operator there.";

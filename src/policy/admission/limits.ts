@@ -1,5 +1,6 @@
 import type { AdmissionSettings } from "../../config/admission-settings.js";
 import type { Ticket } from "../../domain/ticket.js";
+import { kindOf } from "./kind.js";
 import type { Objection } from "./objection.js";
 
 /** In a script without spaces, each character counts as a word. */
@@ -10,20 +11,29 @@ const CODE = /`|\{code|\w\.[a-z]{1,4}\b(?<!\be\.g|\bi\.e)|\w\(|[a-z]_[a-z]|[a-z]
 
 /** All that the `admission` settings go by. */
 export interface TicketShape {
+  readonly kind: string;
   readonly words: number;
   readonly showsCode: boolean;
 }
 
 export function shapeOf({ title, body, location, failingTest }: Ticket): TicketShape {
   const text = `${title}\n${body}`.replace(/https?:\/\/\S+/g, "link");
-  return { words: text.match(WORD)?.length ?? 0, showsCode: Boolean(location ?? failingTest) || CODE.test(text) };
+  return {
+    kind: kindOf({ title, body }),
+    words: text.match(WORD)?.length ?? 0,
+    showsCode: Boolean(location ?? failingTest) || CODE.test(text),
+  };
 }
 
 export function outsideLimits(
-  { words, showsCode }: TicketShape,
+  { kind, words, showsCode }: TicketShape,
   limits: Partial<AdmissionSettings>,
 ): Objection | undefined {
-  const { minWords = 0, maxWords = words, requireCode } = limits;
+  const { minWords = 0, maxWords = words, requireCode, kinds } = limits;
+  if (kinds && !kinds.some((each) => each === kind)) {
+    const reason = `The ticket reads as of the kind "${kind}", which admission.kinds leaves out.`;
+    return { cause: "kind", reason, questions: ["Should it be worked on all the same?"] };
+  }
   if (words < minWords) {
     const reason = `The ticket is shorter than the ${minWords} words that admission.minWords asks for.`;
     return { cause: "vague", reason, questions: ["Which steps show the problem, and what should happen instead?"] };
