@@ -11,6 +11,7 @@ const BENCHMARKS: Readonly<Record<string, () => Promise<{ default: Benchmark }>>
   dashboard: () => import("./dashboard.js"),
   "eval-controls": () => import("./eval-controls.js"),
   fixes: () => import("./fixes.js"),
+  "local-model": () => import("./local-model.js"),
   localise: () => import("./localise.js"),
   "localise-meaning": () => import("./localise-meaning.js"),
   faults: () => import("./faults.js"),

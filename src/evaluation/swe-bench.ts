@@ -3,7 +3,7 @@ import { type Origin, validate } from "../config/document.js";
 import type { Attempt, Evaluation, FixTask } from "../domain/evaluation.js";
 import type { Ticket } from "../domain/ticket.js";
 import { kindOf, mainLanguage } from "./labels.js";
-import { commitId, taskId } from "./task-set.js";
+import { commitId, NEEDS_A_TEST, taskId } from "./task-set.js";
 
 function listInText(value: unknown): unknown {
   try {
@@ -24,7 +24,7 @@ const instances = z.array(
     problem_statement: z.string().trim().min(1),
     patch: z.string(),
     test_patch: z.string(),
-    FAIL_TO_PASS: testIds,
+    FAIL_TO_PASS: testIds.refine((ids) => ids.length > 0, NEEDS_A_TEST),
     PASS_TO_PASS: testIds,
   }),
 );

@@ -14,6 +14,8 @@ export const taskId = z
   .trim()
   .regex(/^[^\p{Cc}]{1,200}$/u, "Give up to 200 characters on one line");
 
+export const NEEDS_A_TEST = "Without a test that fails before the fix, doing nothing would pass";
+
 const word = z.string().trim().toLowerCase().min(1).max(100);
 const names = z.array(z.string().min(1)).default([]);
 /** A set may be edited by hand, so its tickets are read as any other is. */
@@ -48,7 +50,7 @@ const taskSchema = z.discriminatedUnion("type", [
     type: z.literal("fix"),
     fix: z.union([z.strictObject({ commit: commitId }), z.strictObject({ patch: z.string(), testPatch: z.string() })]),
     testFiles: names,
-    failToPass: z.array(z.string().min(1)).min(1, "Without a test that fails before the fix, doing nothing would pass"),
+    failToPass: z.array(z.string().min(1)).min(1, NEEDS_A_TEST),
     passToPass: names,
   }),
   common.extend({

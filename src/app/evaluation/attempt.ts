@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import type { Budget } from "../../config/budget-settings.js";
 import { keyOf } from "../../domain/digest.js";
+import { MINUTE_MS } from "../../domain/durations.js";
 import type { Attempt, Task } from "../../domain/evaluation.js";
 import type { Run, RunRequest } from "../../domain/run.js";
 import { spendOf } from "../../domain/spend.js";
@@ -84,7 +85,7 @@ const isBlocked = (rested: Rested): boolean =>
 function ranOutOfMoney(rested: Rested, { steps, minutes }: Budget): boolean {
   const spend = spendOf(rested.entries);
   const stopped = rested.run.status === "ended" && causeOf(rested) === "budget";
-  return stopped && spend.steps < steps && spend.activeMs < minutes * 60_000;
+  return stopped && spend.steps < steps && spend.activeMs < minutes * MINUTE_MS;
 }
 
 /** `repository` is the whole one, which has the person's fix. */

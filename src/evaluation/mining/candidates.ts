@@ -58,8 +58,10 @@ export async function screen(history: History, commit: ParentedCommit, base: str
   return files.some(changesTests) ? undefined : { reason: "no_tests" };
 }
 
-const TRAILER = /^(?:(?:[a-z]+-)+by|change-id|git-svn-id):/i;
-const MERGE_NOTE = /^(?:\* )?(?:merged? (?:pull request|branch|remote-tracking|commit|pr|in)\b|see merge request\b)/i;
+const TRAILER = /^(?:(?:[a-z]+-)+by|change-id|git-svn-id|reviewed-on):/i;
+const MERGE_NOTE = /^(?:\* )?(?:Merge (?:pull request #|(?:remote-tracking )?branch '|commit )|See merge request )/;
+/** Gitea's and Azure's, which hold the pull request's title. */
+const TITLED_MERGE = /^Merge pull request '(.*)' \(#\d+\) from .*|^Merged PR \d+: /;
 
 /** A merge says little itself, so the messages of what it merged follow its own. */
 export async function messageOf(repository: Repository, { message, parents }: ParentedCommit): Promise<string> {
@@ -76,7 +78,10 @@ export async function messageOf(repository: Repository, { message, parents }: Pa
 
 /** Without what git and forges add, and without paragraphs that come twice. */
 export function proseOf(message: string): string {
-  const lines = message.split(/\r?\n/).filter((line) => !TRAILER.test(line) && !MERGE_NOTE.test(line));
+  const lines = message
+    .replace(TITLED_MERGE, "$1")
+    .split(/\r?\n/)
+    .filter((line) => !TRAILER.test(line) && !MERGE_NOTE.test(line));
   const paragraphs = lines.join("\n").split(/\n{2,}/);
   return [...new Set(paragraphs.map((paragraph) => paragraph.replace(/^\n/, "").trimEnd()))]
     .filter((paragraph) => !/^-*$/.test(paragraph))

@@ -1,3 +1,4 @@
+import { DAY_MS } from "../../domain/durations.js";
 import type { Place } from "../../domain/evaluation.js";
 import type { ParentedCommit, Tree } from "../../ports/git.js";
 import { type ChangedFile, readChange, textOf } from "../../proof/change.js";
@@ -6,7 +7,7 @@ import { mainLanguage } from "../labels.js";
 import { type History, smallChange } from "./candidates.js";
 
 /** A change this young may hold a bug that nobody has met yet. */
-const SETTLED_MS = 90 * 86_400_000;
+const SETTLED_MS = 90 * DAY_MS;
 
 export interface ReviewCase {
   readonly commit: ParentedCommit;
