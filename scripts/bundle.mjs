@@ -1,8 +1,10 @@
 // Joins the compiled command line into a few files. Node takes longer to find and link a run's 1,400 modules than the
 // run takes to reach its first model call.
-import { chmodSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join, relative, resolve } from "node:path";
+import { createHash } from "node:crypto";
+import { chmodSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { basename, join, relative, resolve } from "node:path";
 import { build } from "esbuild";
+import { asFunction } from "./chunks.mjs";
 import { licencesOf } from "./licences.mjs";
 
 const OUT = resolve("dist/bundle");
@@ -12,8 +14,11 @@ const LIBRARIES = [
     "@ai-sdk/anthropic",
     "@ai-sdk/openai",
     "@ai-sdk/provider",
+    "@pydantic/genai-prices",
+    "@secretlint/secretlint-rule-preset-recommend",
     "commander",
     "diff",
+    "eventsource-parser",
     "fast-xml-parser",
     "jsonc-parser",
   ],
@@ -39,22 +44,28 @@ const ownFiles = {
   },
 };
 
-rmSync(OUT, { recursive: true, force: true });
-const { metafile } = await build({
-  entryPoints: ["dist/cli/main.js"],
+const common = { bundle: true, format: "esm", platform: "node", target: "node20" };
+const { metafile, outputFiles } = await build({
+  ...common,
+  entryPoints: { cli: "dist/cli/main.js" },
   outdir: OUT,
-  bundle: true,
   splitting: true,
-  format: "esm",
-  platform: "node",
-  target: "node20",
   mainFields: ["module", "main"],
   metafile: true,
   plugins: [ownFiles],
-  // Libraries in CommonJS require Node's own modules.
-  banner: {
-    js: 'import { createRequire as requireFor } from "node:module"; const require = requireFor(import.meta.url);',
-  },
+  write: false,
+});
+const chunks = outputFiles.map(({ path, text }) => ({ path, text: asFunction(basename(path), text) }));
+const id = chunks.reduce((hash, { text }) => hash.update(text), createHash("sha256")).digest("hex");
+
+rmSync(OUT, { recursive: true, force: true });
+mkdirSync(OUT);
+for (const { path, text } of chunks) writeFileSync(path, text);
+await build({
+  ...common,
+  entryPoints: ["dist/cli/launcher.js"],
+  outfile: join(OUT, "main.js"),
+  define: { BUNDLE: JSON.stringify({ id: id.slice(0, 16), entry: "./cli.js" }) },
 });
 chmodSync(join(OUT, "main.js"), 0o755);
 writeFileSync(join(OUT, "licences.txt"), licencesOf(metafile));
