@@ -46,14 +46,19 @@ export function parseRawDiff(output: Buffer): { changes: RawChange[]; counts: st
   return { changes, counts };
 }
 
+/** A run asks for the same few again and again. */
+function rawDiff(mirror: Mirror, from: string, to: string, options: readonly string[]): Promise<Buffer> {
+  return mirror.diffs.obtain([from, to, ...options].join(" "), () => diffTree(mirror, from, to, options));
+}
+
 export async function rawChanges(mirror: Mirror, from: string, to: string): Promise<RawChange[]> {
-  return parseRawDiff(await diffTree(mirror, from, to, ["--raw", "-z", "--no-renames"])).changes;
+  return parseRawDiff(await rawDiff(mirror, from, to, ["--raw", "-z", "--no-renames"])).changes;
 }
 
 /** Git gives up at the first blob that it lacks, so the diff is then made again without those files. */
 async function diffOfPresent(mirror: Mirror, from: string, to: string, options: readonly string[]) {
   try {
-    return { output: await diffTree(mirror, from, to, options), absent: [] };
+    return { output: await (options.includes("--raw") ? rawDiff : diffTree)(mirror, from, to, options), absent: [] };
   } catch (error) {
     const changes = await rawChanges(mirror, from, to);
     const present = await typesOf(

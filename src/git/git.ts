@@ -19,6 +19,7 @@ import { findLocalPlace } from "./local-place.js";
 import { createLocalSource } from "./local-source.js";
 import { lineage, log } from "./log.js";
 import { merge } from "./merge.js";
+import { MergeBases } from "./merge-bases.js";
 import { Mirror } from "./mirror.js";
 import { applyPatches } from "./patch.js";
 import { push } from "./push.js";
@@ -50,11 +51,12 @@ export function createGit({ folder, host, deadlineMs = DEFAULT_DEADLINE_MS }: Gi
   // Runs that start together then copy a history once between them.
   const pins = new Map<string, Turns>();
   const listings = new Listings();
+  const mergeBases = new MergeBases();
 
   function repositoryOf(location: string, mirror: Mirror, source: Source): Repository {
     const turns = pins.get(location) ?? new Turns();
     pins.set(location, turns);
-    const whole = createRepository(location, mirror, source, turns, listings);
+    const whole = createRepository(location, mirror, source, turns, listings, mergeBases);
     const sealedId = (owner: string) => `${whole.id}-sealed-${keyOf(owner).slice(0, 16)}`;
     const sealing: Pick<Repository, Sealing> = {
       async sealedAt(ref, owner) {
@@ -63,7 +65,7 @@ export function createGit({ folder, host, deadlineMs = DEFAULT_DEADLINE_MS }: Gi
         const sealed = await Mirror.open(join(resolve(folder), id), mirror.format, user);
         const past = await sealSource({ whole: mirror, source, sealed, commit });
         return {
-          ...createRepository(location, sealed, past, new Turns(), listings),
+          ...createRepository(location, sealed, past, new Turns(), listings, mergeBases),
           ...sealing,
           id,
           wholeId: whole.id,
@@ -115,6 +117,7 @@ function createRepository(
   source: Source,
   pins: Turns,
   listings: Listings,
+  mergeBases: MergeBases,
 ): Omit<Repository, Sealing> {
   const pin: Repository["pin"] = (ref) =>
     pins.take(async () => {
@@ -128,7 +131,7 @@ function createRepository(
     location,
     pin,
     async mergeBase(first, second) {
-      const base = await mirror.git.ask(["merge-base", objectId(first), objectId(second)]);
+      const base = await mergeBases.of(mirror, first, second);
       if (base) await source.complete(base);
       return base;
     },

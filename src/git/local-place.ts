@@ -1,7 +1,11 @@
 import { realpath, stat } from "node:fs/promises";
+import { resolve } from "node:path";
 import { PullwrightError } from "../domain/errors.js";
 import type { ObjectFormat } from "./layout.js";
 import type { GitRunner } from "./runner.js";
+
+/** Git repeats an option that it does not know, which marks the end of a path that may hold line breaks. */
+const END = "--end-of-the-path";
 
 export interface LocalPlace {
   /** The top of the working tree, or else the git folder. */
@@ -21,14 +25,12 @@ export async function findLocalPlace(user: GitRunner, path: string): Promise<Loc
   }
   const git = user.with({ cwd: path, variables: { GIT_ALLOW_PROTOCOL: "none" } });
   const questions = ["--show-object-format", "--is-bare-repository", "--is-inside-work-tree", "--git-common-dir"];
-  const [facts, top] = await Promise.all([
-    git.attempt(["rev-parse", "--path-format=absolute", ...questions]),
-    git.ask(["rev-parse", "--show-toplevel"]),
-  ]);
+  const facts = await git.attempt(["rev-parse", "--path-format=absolute", ...questions, END, "--show-cdup"]);
   if (!facts.ok) throw unusable(path, facts.message);
-  const [format, bare, inside, ...folder] = facts.output.toString().slice(0, -1).split("\n");
+  const [answers = "", wayUp = ""] = facts.output.toString().split(`\n${END}\n`);
+  const [format, bare, inside, ...folder] = answers.split("\n");
   const commonFolder = await realpath(folder.join("\n"));
-  const root = inside === "true" && top ? await realpath(top) : commonFolder;
+  const root = inside === "true" ? resolve(await realpath(path), wayUp.trimEnd()) : commonFolder;
   return {
     root,
     commonFolder,

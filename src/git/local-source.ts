@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { shellQuote } from "../domain/text.js";
 import type { PinnedRef } from "../ports/git.js";
 import { borrowing } from "./contexts.js";
-import { shallowCommits } from "./layout.js";
+import { isObjectId, shallowCommits } from "./layout.js";
 import { copyHistory, copyMissingFiles } from "./local-copy.js";
 import type { LocalPlace } from "./local-place.js";
 import type { Mirror } from "./mirror.js";
@@ -57,6 +57,7 @@ const branchTip = ({ git }: LocalPlace, branch: string) =>
 async function resolve(place: LocalPlace, ref: string): Promise<PinnedRef> {
   const [name, steps] = splitRevision(ref);
   if (ref === "HEAD" || ref === "@") return resolveHead(place);
+  if (isObjectId(ref) && (await commitOf(place, ref)) === ref) return { ref, commit: ref };
   const branch = name.replace(/^(refs\/)?heads\//, "");
   // Git would prefer a tag of the same name, but a pull request's base is a branch.
   const tip = await branchTip(place, branch);

@@ -4,6 +4,7 @@ import { mkdir, readdir, rename, rm, stat, utimes, writeFile } from "node:fs/pro
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { deflate } from "node:zlib";
+import { Recent } from "../domain/recent.js";
 import { withoutUserSettings } from "./contexts.js";
 import { asLines, createGitFolder, isObjectId, type ObjectFormat } from "./layout.js";
 import { ObjectReader } from "./object-reader.js";
@@ -11,6 +12,7 @@ import type { GitRunner } from "./runner.js";
 
 const KEPT = "refs/kept";
 const MAX_PACKS = 50;
+const DIFFS_IN_MEMORY = 6;
 /** How often an open mirror's folder is touched, which keeps it from being cleaned away. */
 export const HEARTBEAT_MS = 60_000;
 /** Longer than any deadline, so nothing this old is still being written. */
@@ -27,6 +29,8 @@ export class Mirror {
   readonly transport: GitRunner;
   readonly objects: ObjectReader;
   readonly packPrefix: string;
+  /** Lists of changed files, which for two ids never change. */
+  readonly diffs = new Recent<Buffer>(DIFFS_IN_MEMORY);
   private heartbeat: NodeJS.Timeout | undefined;
 
   private constructor(
@@ -107,7 +111,8 @@ export class Mirror {
     const object = Buffer.concat([Buffer.from(`${type} ${content.length}\0`), content]);
     const id = createHash(this.format).update(object).digest("hex");
     const path = join("objects", id.slice(0, 2), id.slice(2));
-    if (!existsSync(join(this.folder, path))) await this.put(path, await promisify(deflate)(object, { level: 1 }));
+    if (this.objects.gave(content, id) || existsSync(join(this.folder, path))) return id;
+    await this.put(path, await promisify(deflate)(object, { level: 1 }));
     return id;
   }
 

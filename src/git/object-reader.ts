@@ -19,13 +19,21 @@ interface Request {
 /** Reads objects through one `git cat-file`, which starts on demand and never keeps the harness alive. */
 export class ObjectReader {
   private session: Session | undefined;
+  private readonly idsRead = new WeakMap<Uint8Array, string>();
 
   constructor(private readonly git: GitRunner) {}
 
   /** `name` is an id, with or without a suffix such as `^{tree}`. */
-  read(name: string): Promise<GitObject | undefined> {
+  async read(name: string): Promise<GitObject | undefined> {
     if (!this.session || this.session.ended) this.session = new Session(this.git);
-    return this.session.request(name);
+    const object = await this.session.request(name);
+    if (object) this.idsRead.set(object.content, object.id);
+    return object;
+  }
+
+  /** Whether this very buffer was read as `id`, which shows that git has the object. */
+  gave(content: Uint8Array, id: string): boolean {
+    return this.idsRead.get(content) === id;
   }
 
   close(): void {

@@ -1,7 +1,7 @@
 import { sandboxSettings } from "../config/sandbox-settings.js";
 import { PullwrightError } from "../domain/errors.js";
 import type { Host } from "../ports/host.js";
-import type { Egress, Sandbox, SandboxAbilities, SandboxCommand } from "../ports/sandbox.js";
+import type { Egress, Sandbox, SandboxCommand } from "../ports/sandbox.js";
 import { inheritedDescriptors } from "./descriptors.js";
 import type { Loopback, OpenEgress } from "./egress/egress.js";
 import { type Launch, supervise } from "./supervisor.js";
@@ -11,8 +11,10 @@ export interface Backend {
   readonly name: string;
   readonly loopback: Loopback;
   launch(command: SandboxCommand, egress: OpenEgress | undefined): Promise<Launch>;
-  /** Called once a plain command has run. `run` serves to try more. */
-  abilities(run: Sandbox["run"]): Promise<SandboxAbilities>;
+  /** Whether a command that writes in an overlay succeeds. Absent where there are none. */
+  mountsOverlays?(run: Sandbox["run"]): Promise<boolean>;
+  /** Called once a command has run. */
+  caveats(): Promise<readonly string[]>;
 }
 
 export function shellCommand(script: string, rest: Partial<SandboxCommand> = {}): SandboxCommand {
@@ -58,8 +60,10 @@ export function createSandboxOn(backend: Backend, host: Host): Sandbox {
     run,
 
     probe: remembered(async () => {
+      // Where the harder trial passes, the plain one would too.
+      if (await backend.mountsOverlays?.(run)) return { overlays: true, caveats: await backend.caveats() };
       const { exitCode, output } = await run(shellCommand("exit 0"));
-      if (exitCode === 0) return backend.abilities(run);
+      if (exitCode === 0) return { overlays: false, caveats: await backend.caveats() };
       const cure = "Run `pullwright doctor`, or choose another sandbox.kind.";
       throw new PullwrightError("sandbox", `A shell in ${backend.name} exited with ${exitCode}: ${output}`, cure);
     }),

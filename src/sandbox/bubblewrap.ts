@@ -79,14 +79,15 @@ export function createSandboxInBubblewrap(host: Host, layout: Layout): Sandbox {
       };
     },
 
-    async abilities(run) {
+    mountsOverlays: async (run) => (await machine()).features.overlay && mountsOverlays(run),
+
+    async caveats() {
       const { features, cgroupParents } = await machine();
-      const caveats = [
+      return [
         ...(cgroupParents ? [] : [CAVEATS.noCgroup]),
         ...layout.caveats(features),
         ...(process.getuid?.() === 0 ? [CAVEATS.root] : []),
       ];
-      return { overlays: features.overlay && (await mountsOverlays(run)), caveats };
     },
   };
   return createSandboxOn(backend, host);

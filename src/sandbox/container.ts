@@ -66,13 +66,10 @@ export function createContainerSandbox({ host, engine, runtime, image }: Contain
       };
     },
 
-    abilities: async () => ({
-      overlays: false,
-      caveats: [
-        `${engine} holds the memory and process limits, but does not report which one ended a command.`,
-        "Processor time is limited for each process, not for the whole command.",
-      ],
-    }),
+    caveats: async () => [
+      `${engine} holds the memory and process limits, but does not report which one ended a command.`,
+      "Processor time is limited for each process, not for the whole command.",
+    ],
   };
   return createSandboxOn(backend, host);
 }

@@ -38,14 +38,11 @@ export function createSeatbeltSandbox({ host }: { readonly host: Host }): Sandbo
       return launchIn(await makeTemporaryFolder(), { command, egress, folders, closedPorts });
     },
 
-    abilities: async () => ({
-      overlays: false,
-      caveats: [
-        "Commands share the Mac's loopback. Ports that were listening when a command began are closed to it; later ones are not.",
-        "A process that leaves its process group stays confined, but escapes the limits and can outlive the command.",
-        "Paths such as /workspace are rewritten in arguments, variables and output, but not inside files.",
-      ],
-    }),
+    caveats: async () => [
+      "Commands share the Mac's loopback. Ports that were listening when a command began are closed to it; later ones are not.",
+      "A process that leaves its process group stays confined, but escapes the limits and can outlive the command.",
+      "Paths such as /workspace are rewritten in arguments, variables and output, but not inside files.",
+    ],
   };
   return createSandboxOn(backend, host);
 }

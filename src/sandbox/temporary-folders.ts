@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { mkdtemp, realpath } from "node:fs/promises";
+import { mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
@@ -18,6 +18,6 @@ export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>
   try {
     return await use(folder);
   } finally {
-    await promisify(execFile)("/bin/sh", ["-c", removalOf(folder)]);
+    await rm(folder, { recursive: true }).catch(() => promisify(execFile)("/bin/sh", ["-c", removalOf(folder)]));
   }
 }

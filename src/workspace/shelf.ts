@@ -18,6 +18,9 @@ export interface Loan {
 
 /** Immutable folders that processes share. Each is built once, and appears whole or not at all. */
 export class Shelf {
+  /** This process's open loans. While an item is lent, nobody can clean it away, so another loan needs no lock. */
+  private readonly loans = new Set<Loan>();
+
   /** `drafts` is on the same file system, and is cleared of what dead processes left. */
   constructor(
     private readonly folder: string,
@@ -30,6 +33,7 @@ export class Shelf {
 
   /** `build` answers whether it made the item. */
   async obtainIfBuilt(key: string, build: (draft: string) => Promise<boolean>): Promise<Loan | undefined> {
+    if (this.isLent(key)) return this.lend(key);
     const unlock = await lock(this.lockPath(key), this.drafts);
     const draft = join(this.drafts, ownedName());
     try {
@@ -46,6 +50,7 @@ export class Shelf {
   }
 
   async borrow(key: string): Promise<Loan | undefined> {
+    if (this.isLent(key)) return this.lend(key);
     const unlock = await lock(this.lockPath(key), this.drafts);
     try {
       return this.has(key) ? this.lend(key) : undefined;
@@ -104,7 +109,17 @@ export class Shelf {
     const folder = join(this.folder, key);
     const ticket = join(folder, USERS, ownedName());
     writeFileSync(ticket, "");
-    return { key, folder, release: () => rmSync(ticket, { force: true }) };
+    const release = () => {
+      this.loans.delete(loan);
+      rmSync(ticket, { force: true });
+    };
+    const loan = { key, folder, release };
+    this.loans.add(loan);
+    return loan;
+  }
+
+  private isLent(key: string): boolean {
+    return [...this.loans].some((loan) => loan.key === key) && this.has(key);
   }
 
   private isUnused(key: string, forMs: number): boolean {
