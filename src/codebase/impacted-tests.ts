@@ -57,7 +57,9 @@ export async function impactedTests({ codebase, before, project, changedPaths }:
   const sources = subjects.filter(isCode);
   const room = Math.min(CHOICE.most, Math.max(CHOICE.least, Math.floor(tests.size * CHOICE.share)));
   for (const test of await likeliest(sources, tests, room)) selected.add(test);
-  if (selected.size < CHOICE.least) {
+  // In Rust any source file may hold tests.
+  const mayFindMore = [...tests].some((test) => !selected.has(test)) || changed.some((path) => path.endsWith(".rs"));
+  if (selected.size < CHOICE.least && mayFindMore) {
     for await (const path of dependantsByDistance(sources)) {
       if ((await holdsTests(path)) && selected.add(path).size >= CHOICE.least) break;
     }

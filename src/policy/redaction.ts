@@ -5,6 +5,7 @@ import { findSecrets, mergeMatches, type SecretMatch } from "./secrets.js";
 const SECRET_NAME = /(?<!^GIT_CONFIG_)KEY|TOKEN|SECRET|PASSW|CREDENTIAL/i;
 /** Anything shorter, such as `none`, would blank out ordinary words. */
 export const SHORTEST_SECRET = 12;
+const REMEMBERED_CHARACTERS = 200_000;
 
 export interface Redactor {
   /** The same text with each secret replaced by a marker. Doing it again changes nothing. */
@@ -23,8 +24,24 @@ export function createRedactor(
     .map(([, value = ""]) => value.trim())
     .filter((value) => value.length >= SHORTEST_SECRET);
 
+  // The same text goes to the journal, the store and the model, and most short ones recur.
+  const clean = new Set<string>();
+  let cleanLength = 0;
+
   function text(raw: string): string {
-    if (raw.length < SHORTEST_SECRET) return raw;
+    if (raw.length < SHORTEST_SECRET || clean.has(raw)) return raw;
+    const redacted = redact(raw);
+    if (redacted !== raw || raw.length > REMEMBERED_CHARACTERS) return redacted;
+    cleanLength += raw.length;
+    if (cleanLength > REMEMBERED_CHARACTERS) {
+      clean.clear();
+      cleanLength = raw.length;
+    }
+    clean.add(raw);
+    return raw;
+  }
+
+  function redact(raw: string): string {
     let redacted = "";
     let position = 0;
     const found = findSecrets(raw).filter(({ start }) => !raw.startsWith("[REDACTED:", start));

@@ -1,5 +1,6 @@
 import { collect, filesHolding } from "./candidates.js";
 import { definitionsOf } from "./definitions.js";
+import { moduleNameOf } from "./dependants.js";
 import { importsOf } from "./imports/imports.js";
 import { languageOf } from "./languages/languages.js";
 import { folderOf, nearestFirst } from "./layout.js";
@@ -33,13 +34,20 @@ export async function callersOf(
     .map(({ path }) => path)
     .filter(inSight);
   const pattern = wholeWord(name);
-  return collect(nearestFirst(paths, definition.path), { items: limit, files: MOST_FILES }, async (path) => {
+  return collect(likeliestFirst(tree, paths, definition.path), { items: limit, files: MOST_FILES }, async (path) => {
     const text = await tree.text(path);
     if (!pattern.test(text)) return [];
     const lines = new Set((await tree.calls(path)).flatMap((call) => (call.name === name ? call.line : [])));
     if (lines.size === 0 || (await meansAnother(tree, path, definition))) return [];
     return referencesAt(tree, path, [...lines].sort((a, b) => a - b).slice(0, limit + 1), text);
   });
+}
+
+/** Those that name the defining file come before the rest, or the callers of a common name would be its namesakes'. */
+function likeliestFirst(tree: ParsedTree, paths: readonly string[], defining: string): string[] {
+  const naming = new Set([defining, ...filesHolding(tree.files, moduleNameOf(defining)).map(({ path }) => path)]);
+  const isLikely = (path: string) => Number(naming.has(path) || folderOf(path) === folderOf(defining));
+  return nearestFirst(paths, defining).sort((first, second) => isLikely(second) - isLikely(first));
 }
 
 /** What is not called, or is called from other languages' strings, is used wherever it is named. */
@@ -77,7 +85,7 @@ export async function calleesOf(
 ): Promise<Capped<LocatedDefinition>> {
   const calls = (await tree.calls(caller.path)).filter(({ line }) => caller.line <= line && line <= caller.endLine);
   const imports = await importsOf(tree, caller.path);
-  return collect([...new Set(calls.map(({ name }) => name))], { items: limit, files: MOST_CALLEES }, async (name) => {
+  const meaningOf = async (name: string): Promise<LocatedDefinition[]> => {
     const own = await definedIn(tree, [caller.path], name);
     const near = own.find(({ container }) => container === caller.container) ?? own[0];
     if (near) return [near];
@@ -89,7 +97,7 @@ export async function calleesOf(
     );
     const best = imported.find(({ container }) => !container) ?? imported[0];
     if (best || holders.length > COMMON_NAME) return best ? [best] : [];
-    const { items } = await definitionsOf(tree, name, COMMON_NAME);
+    const { items } = await tree.remember(`namesakes\0${name}`, () => definitionsOf(tree, name, COMMON_NAME));
     const family = familyOf(caller.path);
     // Where functions must be imported to be seen, one that is not is a built-in's namesake.
     const needsImport = ({ kind }: LocatedDefinition) =>
@@ -97,5 +105,8 @@ export async function calleesOf(
     const kin = items.filter((other) => familyOf(other.path) === family && !needsImport(other));
     const beside = kin.filter(({ path }) => folderOf(path) === folderOf(caller.path));
     return [beside, kin].find(({ length }) => length === 1) ?? [];
-  });
+  };
+  return collect([...new Set(calls.map(({ name }) => name))], { items: limit, files: MOST_CALLEES }, (name) =>
+    tree.remember(["callee", caller.path, caller.container, name].join("\0"), () => meaningOf(name)),
+  );
 }

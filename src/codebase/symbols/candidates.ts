@@ -6,13 +6,15 @@ const AT_ONCE = 16;
 
 /** The files that may hold `text`: those with its rarest terms. */
 export function filesHolding(files: LexicalView, text: string): readonly Posting[] {
-  const [rarest, second] = [...new Set(termsOf(text))]
+  const terms = termsOf(text);
+  // For one word, the rarest term is the word itself, and its parts add nothing.
+  if (terms[0] && /^\w+$/.test(text)) return files.filesWith(terms[0]);
+  const [rarest, second] = [...new Set(terms)]
     .map((term) => ({ term, frequency: files.frequency(term) }))
     .sort((a, b) => a.frequency - b.frequency);
   if (!rarest) return [];
   const postings = files.filesWith(rarest.term);
-  // For one word, the rarest term is the word itself, and its parts add nothing.
-  if (!second || /^\w+$/.test(text)) return postings;
+  if (!second) return postings;
   const also = new Set(files.filesWith(second.term).map(({ path }) => path));
   return postings.filter(({ path }) => also.has(path));
 }

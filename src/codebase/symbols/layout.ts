@@ -34,8 +34,9 @@ export class Layout {
   #group(keyOf: Grouping, key: string): readonly string[] {
     if (this.origin) {
       const { base, changed } = this.origin;
-      const paths = new Set([...base.#group(keyOf, key), ...changed.filter((path) => keyOf(path) === key)]);
-      return [...paths].filter((path) => this.files.file(path)).sort();
+      const edited = new Set(changed.filter((path) => keyOf(path) === key));
+      const untouched = base.#group(keyOf, key).filter((path) => !edited.has(path));
+      return [...untouched, ...[...edited].filter((path) => this.files.file(path))].sort();
     }
     let groups = this.#groups.get(keyOf);
     if (!groups) {

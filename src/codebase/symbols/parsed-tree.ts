@@ -9,7 +9,7 @@ import { type Call, type Parsers, parsableText } from "./parsers.js";
 
 const REMEMBERED_ANSWERS = 50_000;
 /** Questions about one change keep coming back to the same few files. */
-const FILES_WITH_CALLS = 64;
+const FILES_AT_HAND = 64;
 
 export interface FactSource {
   readonly parsers: Parsers;
@@ -20,7 +20,8 @@ export interface FactSource {
 
 /** One tree's files, with what is known of each. */
 export class ParsedTree {
-  readonly #calls = new Recent<readonly Call[]>(FILES_WITH_CALLS);
+  readonly #facts = new Recent<Facts>(FILES_AT_HAND);
+  readonly #calls = new Recent<readonly Call[]>(FILES_AT_HAND);
   readonly #answers = new Map<string, Promise<unknown>>();
 
   constructor(
@@ -29,8 +30,11 @@ export class ParsedTree {
     readonly layout: Layout,
   ) {}
 
-  async facts(path: string): Promise<Facts> {
-    return this.source.known(this.files, path) ?? this.source.parse(this.files, path);
+  facts(path: string): Promise<Facts> {
+    return this.#facts.obtain(
+      path,
+      async () => this.source.known(this.files, path) ?? this.source.parse(this.files, path),
+    );
   }
 
   calls(path: string): Promise<readonly Call[]> {

@@ -71,7 +71,9 @@ function runnerChange({ path, role, module, before, after }: EditedFile): string
 function suspectCode({ path, role, before = "", after }: EditedFile): string | undefined {
   const language = languageOf(path);
   if (!language || !after || role === "docs" || role === "manifest") return undefined;
-  const [old, current] = [spell(tokenize(before, language)), spell(tokenize(after, language))];
+  const current = spell(tokenize(after, language));
   const rules = role === "source" ? [...IN_ANY_CODE, ...IN_SOURCE] : IN_ANY_CODE;
-  return rules.find(([pattern]) => pattern.test(current) && !pattern.test(old))?.[1];
+  const met = rules.filter(([pattern]) => pattern.test(current));
+  const old = met.length > 0 ? spell(tokenize(before, language)) : "";
+  return met.find(([pattern]) => !pattern.test(old))?.[1];
 }

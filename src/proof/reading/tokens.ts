@@ -30,7 +30,9 @@ const QUOTES: Readonly<Record<Language, readonly string[]>> = {
   shell: ['"', "'"],
 };
 
-const SIMPLE_TOKEN = /(\d[\w.]*)|([\p{L}_$][\p{L}\p{N}_$]*)|[=!]==?|[<>]=|=>|&&|\|\||:=|::|[\s\S]/uy;
+/** After any spaces: a number, a word, or a symbol that starts no comment, string or continued line. */
+const PLAIN_TOKEN =
+  /[ \t]{0,16}(?:(\d[\w.]*)|([\p{L}_$][\p{L}\p{N}_$]*)|([=!]==?|[<>]=|=>|&&|\|\||:=|::|[^\0- "'`/#\\]))/uy;
 const RUST_CHARACTER = /'(?:\\.[^'\n]{0,8}|[^\\'\n])'/uy;
 const REGULAR_EXPRESSION = /\/(?:\\.|\[(?:\\.|[^\]\\\n]){0,200}\]|[^/\\[\n]){1,300}\/[a-z]*/y;
 const BEFORE_REGULAR_EXPRESSION = /^(?:[(,=:[!?]|=>|&&|\|\||return)$/;
@@ -38,16 +40,35 @@ const BEFORE_REGULAR_EXPRESSION = /^(?:[(,=:[!?]|=>|&&|\|\||return)$/;
 /** A rough reading of code without its comments and layout. It never fails, and its cost is linear. */
 export function tokenize(text: string, language: Language): Token[] {
   const tokens: Token[] = [];
-  let [at, line, lineStart, first] = [0, 1, 0, true];
+  let at = 0;
+  let line = 1;
+  let lineStart = 0;
+  let first = true;
   while (at < text.length) {
+    PLAIN_TOKEN.lastIndex = at;
+    const plain = PLAIN_TOKEN.exec(text);
+    if (plain) {
+      at = PLAIN_TOKEN.lastIndex;
+      const found = (plain[1] ?? plain[2] ?? plain[3]) as string;
+      const kind = plain[1] ? "number" : plain[2] ? "word" : "symbol";
+      tokens.push({ text: found, kind, line, indent: first ? at - found.length - lineStart : undefined });
+      first = false;
+      continue;
+    }
     const { end, token } = readAt(text, at, language, tokens.at(-1));
-    if (token) tokens.push({ ...token, line, indent: first ? at - lineStart : undefined });
-    for (; at < end; at++) if (text[at] === "\n") [line, lineStart, first] = [line + 1, at + 1, true];
+    if (token) tokens.push({ text: token.text, kind: token.kind, line, indent: first ? at - lineStart : undefined });
+    for (; at < end; at++) {
+      if (text[at] !== "\n") continue;
+      line++;
+      lineStart = at + 1;
+      first = true;
+    }
     if (token) first = false;
   }
   return tokens;
 }
 
+/** Whatever is no plain token. */
 function readAt(
   text: string,
   at: number,
@@ -55,6 +76,7 @@ function readAt(
   previous: Token | undefined,
 ): { end: number; token?: Pick<Token, "text" | "kind"> } {
   const character = text[at] ?? "";
+  if (character <= " " || (character === "\\" && text[at + 1] === "\n")) return { end: at + 1 };
   const until = (closer: string, from: number) => {
     const found = text.indexOf(closer, from);
     return found < 0 ? text.length : found + closer.length;
@@ -63,7 +85,6 @@ function readAt(
     pattern.lastIndex = at;
     return pattern.exec(text);
   };
-  if (character <= " " || (character === "\\" && text[at + 1] === "\n")) return { end: at + 1 };
   const hashComments = language === "python" || language === "shell";
   if (text.startsWith(hashComments ? "#" : "//", at) && text[at - 1] !== "$") return { end: until("\n", at) };
   if (!hashComments && text.startsWith("/*", at)) return { end: until("*/", at + 2) };
@@ -77,8 +98,7 @@ function readAt(
       BEFORE_REGULAR_EXPRESSION.test(previous?.text ?? "") &&
       matchOf(REGULAR_EXPRESSION));
   if (literal) return { end: at + literal[0].length, token: { text: literal[0], kind: "string" } };
-  const [simple = character, number, word] = matchOf(SIMPLE_TOKEN) ?? [];
-  return { end: at + simple.length, token: { text: simple, kind: number ? "number" : word ? "word" : "symbol" } };
+  return { end: at + 1, token: { text: character, kind: "symbol" } };
 }
 
 function readString(text: string, start: number, quote: string, language: Language) {
