@@ -10,7 +10,9 @@ import type { Services } from "./services.js";
 export async function briefReview(services: Services, run: Run, settings: Settings): Promise<ReviewBriefing> {
   const { forge, review } = run.request;
   if (!forge || !review?.pullRequest) return NO_BRIEFING;
+  const spentUsd = review.automatic ? await services.store.runs.spentOnReviews(forge, review.pullRequest.number) : 0;
   return {
+    ...(spentUsd >= settings.review.pullRequestUsd && { spentUsd }),
     ...(await briefingFor(services.store.reviews, forge, review.pullRequest.number, settings.review)),
     unread: (await noteOn(services, forge, review.pullRequest.number)).value.reviewed?.unread,
     ticket: await linkedTicket(services, run),

@@ -3,6 +3,11 @@ import { CATEGORIES } from "../domain/review.js";
 
 export const reviewSettings = z.strictObject({
   usd: z.number().positive().default(2).describe("Model cost of one review. `budget.usd` applies if it is lower."),
+  pullRequestUsd: z
+    .number()
+    .positive()
+    .default(10)
+    .describe("Once a pull request's reviews have cost this much, the service asks no model about its pushes."),
   findings: z.int().positive().default(5).describe("The most new findings that one review reports."),
   automatic: z
     .boolean()

@@ -23,6 +23,7 @@ export function tighten({ filled, granted, wanted }: SettingsViews): Settings {
     review: {
       ...filled.review,
       usd: Math.min(granted.review.usd, wanted.review.usd),
+      pullRequestUsd: Math.min(granted.review.pullRequestUsd, wanted.review.pullRequestUsd),
       replies: Math.min(granted.review.replies, wanted.review.replies),
       automatic: granted.review.automatic && wanted.review.automatic,
       runUntrusted: granted.review.runUntrusted && wanted.review.runUntrusted,

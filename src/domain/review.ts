@@ -144,6 +144,8 @@ export interface ReviewRequest {
   readonly since?: string;
   /** In the request's `forge`. The run's ticket holds its title and description. */
   readonly pullRequest?: { readonly number: number; readonly url: string };
+  /** No person asked for it, so `review.pullRequestUsd` applies. */
+  readonly automatic?: boolean;
   /** `untrusted`, as for a fork: no registry credentials, and nothing shared with trusted runs. */
   readonly trust: "trusted" | "untrusted";
   /** Without it nothing is installed and no code of the repository runs. */
@@ -158,6 +160,8 @@ export interface ReviewBriefing {
   readonly open: readonly Finding[];
   /** The files that the last review had no budget for. They are read whole, changed since or not. */
   readonly unread?: readonly string[];
+  /** What the pull request's reviews have cost. It is set only if that is too much to ask a model again. */
+  readonly spentUsd?: number;
   /** Never raised again, even on neighbouring lines. */
   readonly suppressed: readonly Pick<Finding, "fingerprint" | "path" | "snippet" | "category">[];
   /** Comments that people dismissed, newest first. The model sees the first few. */

@@ -26,6 +26,8 @@ export interface SandboxCommand {
   readonly egress?: Egress;
   /** Aborting kills the command, and `run` rejects with the signal's reason. */
   readonly signal?: AbortSignal;
+  /** Called once the command runs, and the harness has only to wait. */
+  onStart?(): void;
   /** Called several times a second, by a sandbox that can see the command's processes. */
   onUsage?(usage: SandboxUsage): void;
 }

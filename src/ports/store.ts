@@ -80,6 +80,8 @@ export interface RunStore {
   branchesInCi(): Promise<number>;
   /** The model cost of all runs on the UTC day that holds `time`. */
   spentOn(time: number): Promise<number>;
+  /** The model cost of a pull request's reviews, cancelled ones too. */
+  spentOnReviews(forge: NonNullable<RunRequest["forge"]>, number: number): Promise<number>;
 }
 
 /** The right to write to one run. A later epoch voids it. */

@@ -38,6 +38,8 @@ export interface ProofRequest {
   readonly fresh?: boolean;
   readonly signal?: AbortSignal;
   onProgress(text: string): void;
+  /** Called whenever tests have started. */
+  onStart?(): void;
 }
 
 export interface Prover {
@@ -56,7 +58,7 @@ export function createProver(spec: ProverSpec): Prover {
 
 async function prove(spec: ProverSpec, stored: StoredResults, request: ProofRequest): Promise<Proof> {
   const { repository, project, baseCommit, settings } = spec;
-  const { head, fresh = false, signal, onProgress } = request;
+  const { head, fresh = false, signal, onProgress, onStart } = request;
   const files = await readChange(repository, project, baseCommit, head);
   const identity = {
     base: { commit: baseCommit, tree: (await repository.tree(baseCommit)).id },
@@ -79,7 +81,8 @@ async function prove(spec: ProverSpec, stored: StoredResults, request: ProofRequ
   }
 
   const runs: ProofRun[] = [];
-  const context = { project, stored, fresh, signal, onProgress, onRun: (run: ProofRun) => void runs.push(run) };
+  const onRun = (run: ProofRun) => void runs.push(run);
+  const context = { project, stored, fresh, signal, onProgress, onStart, onRun };
   const outcome = await examine(spec, context, await openTrial(spec, context, files, head));
   const verification = runs
     .filter((run) => run.tree === "head")

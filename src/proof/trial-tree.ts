@@ -19,6 +19,7 @@ export interface TrialContext {
   readonly signal: AbortSignal | undefined;
   onProgress(text: string): void;
   onRun(run: ProofRun): void;
+  onStart?(): void;
 }
 
 export interface TrialOptions {
@@ -49,12 +50,13 @@ export class TrialTree {
   ) {}
 
   runTests(module: Module, selection: TestSelection, options: TrialOptions = {}): Promise<TestRun> {
-    const { signal } = this.context;
+    const { signal, onStart } = this.context;
+    const { timeoutSeconds } = options;
     const trial: Trial = {
       module,
       key: whatRuns(module, selection),
       activity: selection.files || selection.tests ? "selected tests" : "the test suite",
-      run: (workbench) => workbench.runTests(module, selection, { signal, timeoutSeconds: options.timeoutSeconds }),
+      run: (workbench) => workbench.runTests(module, selection, { signal, timeoutSeconds, onStart }),
       summarise: summariseTestRun,
     };
     return this.#result(trial, options);

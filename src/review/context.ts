@@ -13,15 +13,18 @@ import { lazy } from "../domain/lazy.js";
 import { pinnedBase } from "../domain/pinned-base.js";
 import type { ReviewBriefing, ReviewRequest } from "../domain/review.js";
 import type { Run } from "../domain/run.js";
-import { type Change, readChange } from "../policy/changes/change.js";
+import { type Change, type ChangedFile, readChange } from "../policy/changes/change.js";
 import type { ResultCache } from "../ports/cache.js";
 import type { Repository, Tree } from "../ports/git.js";
 import type { ModelGateway } from "../ports/model.js";
 import type { BlobStore } from "../ports/store.js";
 import type { HeldRun } from "../ports/workflow.js";
-import type { Project, ProjectNotice, Projects } from "../toolchains/project.js";
+import type { Project, ProjectNotice, Projects, Workbench } from "../toolchains/project.js";
+import { diffOf, type FileDiff } from "./change/file-diff.js";
 import { restoreReviewed } from "./change/restore.js";
-import { pinnedTarget } from "./history.js";
+import { briefingOf, pinnedTarget } from "./history.js";
+import { askedOnce } from "./lookups.js";
+import { Meanwhile } from "./meanwhile.js";
 
 /** What the composition root hands the review workflow. */
 export interface ReviewParts {
@@ -39,8 +42,10 @@ export interface ReviewParts {
 /** One process's view of a review. Each part is opened when first needed, from the journal alone. */
 export class ReviewContext {
   readonly request: ReviewRequest;
+  readonly meanwhile = new Meanwhile();
   readonly #closers: (() => Promise<void>)[] = [];
-  readonly #selections = new Map<string, () => Promise<readonly string[]>>();
+  readonly #answers = new Map<string, () => Promise<unknown>>();
+  readonly #diffs = new WeakMap<ChangedFile, FileDiff>();
   readonly #closing = new AbortController();
   readonly #notices: ProjectNotice[] = [];
 
@@ -78,6 +83,12 @@ export class ReviewContext {
     async (): Promise<Change> => readChange(await this.repository(), this.base, this.request.headCommit),
   );
 
+  diffOf(file: ChangedFile): FileDiff {
+    const diff = this.#diffs.get(file) ?? diffOf(file);
+    this.#diffs.set(file, diff);
+    return diff;
+  }
+
   /** What turns base into head. */
   readonly headChanges = lazy(
     async (): Promise<readonly FileChange[]> =>
@@ -98,11 +109,12 @@ export class ReviewContext {
     });
   });
 
-  /** Undefined if none is set. */
+  /** Undefined if none is set, or the pull request has used up its allowance. */
   readonly models = lazy(async (): Promise<ModelGateway | undefined> => {
     const settings = await this.settings();
     const { strong, small } = settings.models;
-    return strong.length + small.length > 0 ? this.parts.modelsFor(settings) : undefined;
+    const mayAsk = strong.length + small.length > 0 && briefingOf(this.held.entries).spentUsd === undefined;
+    return mayAsk ? this.parts.modelsFor(settings) : undefined;
   });
 
   readonly baseCodebase = lazy(async () => {
@@ -123,13 +135,9 @@ export class ReviewContext {
       baseCommit: this.base,
       project,
       codebase: this.baseCodebase,
-      workbench: lazy(async () => {
-        const opened = await project.openWorkbench(await this.headChanges());
-        this.#closers.push(() => opened.dispose());
-        return opened;
-      }),
+      workbench: this.workbenchOf(this.headChanges).open,
     });
-    return [searchCodeTool(tools), readFileTool(tools), findSymbolTool({ codebase: this.codebase })];
+    return [askedOnce(searchCodeTool(tools)), readFileTool(tools), findSymbolTool({ codebase: this.codebase })];
   });
 
   testsNear(changedPaths: readonly string[]): Promise<readonly string[]> {
@@ -137,10 +145,26 @@ export class ReviewContext {
       const [before, codebase] = [await this.baseCodebase(), await this.codebase()];
       return impactedTests({ before, codebase, project: await this.project(), changedPaths });
     };
-    const key = keyOf(changedPaths.toSorted());
-    const selection = this.#selections.get(key) ?? lazy(select);
-    this.#selections.set(key, selection);
-    return selection();
+    return this.once(["tests", changedPaths.toSorted()], select);
+  }
+
+  /** Shares the answer among all who give the same key. A failure is not remembered. */
+  once<Answer>(key: readonly unknown[], make: () => Promise<Answer>): Promise<Answer> {
+    const answer = this.#answers.get(keyOf(key)) ?? lazy(make);
+    this.#answers.set(keyOf(key), answer);
+    return answer() as Promise<Answer>;
+  }
+
+  /** A workbench of base plus `changes`, made when first asked for. It lasts until it is released or the review closes. */
+  workbenchOf(changes: () => Promise<readonly FileChange[]>): { open(): Promise<Workbench>; release(): void } {
+    let dispose = async () => {};
+    const open = lazy(async () => {
+      const opened = await (await this.project()).openWorkbench(await changes());
+      dispose = lazy(() => opened.dispose());
+      this.#closers.push(dispose);
+      return opened;
+    });
+    return { open, release: () => this.meanwhile.add(dispose) };
   }
 
   /** The most that this review may cost. */
@@ -155,6 +179,7 @@ export class ReviewContext {
 
   async close(): Promise<void> {
     this.#closing.abort();
+    await this.meanwhile.stop();
     for (const close of this.#closers.splice(0).reverse()) await close();
   }
 }

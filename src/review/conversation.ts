@@ -42,7 +42,7 @@ export async function converse(context: ReviewContext, talk: Talk, signal: Abort
     steps: Math.min(whole.steps - before.steps, talk.readingTurns + CLOSING_TURNS),
     minutes: whole.minutes - before.activeMs / 60_000,
   };
-  const conclusions = talk.conclusions(entries);
+  const conclusions = await context.once(["conclusions", start], async () => talk.conclusions(entries));
   const conclude = `Call ${conclusions.map(({ spec }) => spec.name).join(" or ")}.`;
   const spent = spendOf(entries());
   const mayRead = spent.steps <= talk.readingTurns && spent.usd < budget.usd * talk.readingShare;

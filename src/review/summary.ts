@@ -5,7 +5,7 @@ import { lastEntry } from "../domain/journal.js";
 import type { Review } from "../domain/review.js";
 import { spendOf } from "../domain/spend.js";
 import { clipMiddle, oneLine, plural } from "../domain/text.js";
-import { diffOf, showDiff } from "./change/file-diff.js";
+import { showDiff } from "./change/file-diff.js";
 import { completed, isTooLarge, splitByFolder } from "./change/split.js";
 import type { ReviewContext } from "./context.js";
 import { intentOf } from "./prompts/intent.js";
@@ -34,7 +34,7 @@ export async function summarise(context: ReviewContext, draft: Review, signal: A
   const { files } = await context.change();
   const tooLarge = lastEntry(context.held.entries, "checks_finished")?.tooLarge || isTooLarge(files, draft.leftOut);
   const plain = { ...draft, summary: draft.summary || counted(files), split: tooLarge ? splitByFolder(files) : [] };
-  if ((await context.settings()).models.small.length === 0) return plain;
+  if ((await context.settings()).models.small.length === 0 || !(await context.models())) return plain;
 
   const written = await askSmallModel(context, await describe(context, draft, tooLarge), signal);
   if (typeof written === "string")
@@ -58,7 +58,7 @@ async function describe(context: ReviewContext, { summary, findings, risks, left
   const { files } = await context.change();
   const skipped = new Set(leftOut.map(({ path }) => path));
   const shown = files.filter(({ path }) => !skipped.has(path)).slice(0, ROOM.diffs);
-  const diffs = shown.map((file) => clipMiddle(showDiff(diffOf(file)), ROOM.diff / shown.length));
+  const diffs = shown.map((file) => clipMiddle(showDiff(context.diffOf(file)), ROOM.diff / shown.length));
   const listed = files.slice(0, ROOM.files).map((file) => `${file.path} +${file.addedLines} -${file.removedLines}`);
   return [
     ...untrustedSection("What the change is for", "description", intentOf(context.held)),

@@ -79,6 +79,7 @@ export async function supervise(
     if (startFailure === undefined && !stopping.signal.aborted) {
       const meters = await launch.meters({ report: () => reported });
       stdin.end("\n");
+      command.onStart?.();
       await watch(meters, reportedCode, stop);
       await reportedCode;
       clearTimeout(deadline);

@@ -52,6 +52,8 @@ export interface Projects {
 export interface RunOptions {
   readonly timeoutSeconds?: number;
   readonly signal?: AbortSignal;
+  /** Called once the command runs, and the harness has only to wait. */
+  onStart?(): void;
 }
 
 /** A workspace in which a project's modules can be made ready and run. */

@@ -58,7 +58,7 @@ export class SandboxedWorkspace implements Workspace {
   private run(command: WorkspaceCommand): Promise<CommandResult> {
     return this.inTurn(async () => {
       const { sandbox, settings, tracker, folder } = this.parts;
-      const { runtimes = [], egress, signal } = command;
+      const { runtimes = [], egress, signal, onStart } = command;
       const cwd = await this.files.resolve(command.folder ?? "");
       if (!cwd.entry?.status.isDirectory()) {
         return { exitCode: 1, output: `There is no folder ${command.folder}.\n`, durationMs: 0 };
@@ -77,6 +77,7 @@ export class SandboxedWorkspace implements Workspace {
         limits: { ...settings.limits, timeoutSeconds },
         ...(egress && { egress }),
         ...(signal && { signal }),
+        ...(onStart && { onStart }),
       });
     });
   }

@@ -36,6 +36,8 @@ export interface WorkspaceCommand {
   readonly scansTree?: boolean;
   readonly egress?: Egress;
   readonly signal?: AbortSignal;
+  /** Called once the command runs, and the harness has only to wait. */
+  onStart?(): void;
 }
 
 /**

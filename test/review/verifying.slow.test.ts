@@ -73,6 +73,7 @@ test("a fault in new code is reproduced although base lacks that code, but a sli
   const change = { "src/price.js": `${BUGGY_CHANGE["src/price.js"]}// Shipping is free from 50 on.\n` };
   const more = {
     expectation: { source: "document", path: "src/price.js", quote: "Shipping is free from 50 on." },
+    problem: "shipping(50) returns 5.",
     fix: undefined,
   };
   const review = await verified(

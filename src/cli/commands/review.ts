@@ -1,10 +1,7 @@
 import { writeFile } from "node:fs/promises";
-import { postReview } from "../../app/review-desk.js";
 import { localReviewOrder } from "../../app/review-local.js";
-import { pullRequestOrder } from "../../app/review-pull-request.js";
 import { startReview } from "../../app/review-start.js";
 import type { RunRecord } from "../../app/run-record.js";
-import { retryRun } from "../../app/steer-run.js";
 import { explain, PullwrightError } from "../../domain/errors.js";
 import { type Review, unfinishedReview } from "../../domain/review.js";
 import { sarifOf } from "../../review/sarif.js";
@@ -36,7 +33,12 @@ export function reviewChange(url: string | undefined, options: ReviewOptions): P
     const wishes = { model, budgetUsd, requestedBy, again };
     const order = await (url === undefined
       ? localReviewOrder(services, { ...wishes, ...trust, repo, base, head })
-      : pullRequestOrder(services, url, { ...wishes, untrusted, allowExecution, post: options.post }));
+      : (await import("../../app/review-pull-request.js")).pullRequestOrder(services, url, {
+          ...wishes,
+          untrusted,
+          allowExecution,
+          post: options.post,
+        }));
 
     const { run, created } = await startReview(services, order);
     const known =
@@ -45,9 +47,11 @@ export function reviewChange(url: string | undefined, options: ReviewOptions): P
       ? `Review ${run.id}: ${printable(run.ticket.title)}`
       : `This change has review ${run.id}; ${known}.`;
     process.stderr.write(`${introduction}\n`);
-    if (run.finalStatus === "blocked") await retryRun(services, run, requestedBy);
+    if (run.finalStatus === "blocked")
+      await (await import("../../app/steer-run.js")).retryRun(services, run, requestedBy);
     const record = await driveToRest(invocation, run, options);
-    const posted = options.post && (await postReview(services, run.id, requestedBy));
+    const posted =
+      options.post && (await (await import("../../app/review-desk.js")).postReview(services, run.id, requestedBy));
     if (posted) process.stderr.write(`${printable(posted)} is up to date.\n`);
     await report(record, order.request.review.headCommit, options);
   });

@@ -17,13 +17,13 @@ export async function newsSince(context: ReviewContext, since: string | undefine
   const earlier = since && oldBase ? (await readChange(repository, oldBase, since)).files : [];
   const byPath = new Map(earlier.map((file) => [file.path, file]));
   const unread = new Set(briefingOf(context.held.entries).unread);
-  const editOf = (file: ChangedFile) => keyOf(changedRows(diffOf(file)).map(({ mark, text }) => mark + text));
+  const editOf = (file: ChangedFile) => keyOf(changedRows(context.diffOf(file)).map(({ mark, text }) => mark + text));
 
   return (file) => {
     const old = byPath.get(file.path);
-    if (!old || unread.has(file.path)) return () => diffOf(file);
+    if (!old || unread.has(file.path)) return () => context.diffOf(file);
     if (old.after?.blob === file.after?.blob && old.after?.mode === file.after?.mode) return undefined;
     if (old.before?.blob === file.before?.blob) return () => diffOf(file, textOf(old.after));
-    return !file.binary && editOf(old) === editOf(file) ? undefined : () => diffOf(file);
+    return !file.binary && editOf(old) === editOf(file) ? undefined : () => context.diffOf(file);
   };
 }

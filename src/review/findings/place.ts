@@ -1,4 +1,5 @@
 import { splitLines } from "../../codebase/line-window.js";
+import type { LocatedDefinition, Symbols } from "../../codebase/symbols/symbols.js";
 import { keyOf } from "../../domain/digest.js";
 import type { Finding } from "../../domain/review.js";
 import type { Tree } from "../../ports/git.js";
@@ -15,6 +16,12 @@ export const fingerprintOf = (...parts: readonly unknown[]): string => keyOf(...
 /** Empty for a file that is absent. */
 export const linesOf = async (tree: Tree, path: string): Promise<string[]> =>
   splitLines((await readText(tree, path)) ?? "");
+
+/** The outermost first. */
+export async function definitionsAround(symbols: Symbols, { path, line }: Pick<Place, "path" | "line">) {
+  const around = (await symbols.outline(path)).filter((it) => it.line <= line && line <= it.endLine);
+  return around.map((definition): LocatedDefinition => ({ ...definition, path }));
+}
 
 /** Wherever `snippet` stands in `lines`, whatever its indentation. */
 export function spansOf(snippet: string, lines: readonly string[]): Span[] {

@@ -12,7 +12,7 @@ import { MOST_CANDIDATES } from "../report-tool.js";
 import { instructionsFor, lintSettingsFor } from "./conventions.js";
 import { intentOf } from "./intent.js";
 import { DIFF_LEGEND, section, UNTRUSTED_RULE, untrustedSection } from "./sections.js";
-import { surroundingsOf } from "./surroundings.js";
+import { type Surroundings, surroundingsOf } from "./surroundings.js";
 
 export const FINDER_PROMPT = `You review one change to a repository, and look for the faults that it brings in. A separate verifier tests each of your candidates, so name every fault for which you can describe a concrete input or sequence of events, and none for which you cannot. Most changes have none or one.
 
@@ -37,26 +37,33 @@ ${UNTRUSTED_RULE}`;
 const NEIGHBOURS = { most: 14_000, share: 0.25 };
 const MOST = { examples: 8, tests: 12, unread: 40, earlier: 20 };
 
+/** The diffs and their surroundings, which do not depend on the proof. */
+export function codeToRead(context: ReviewContext): Promise<Surroundings & { readonly isCut: boolean }> {
+  const { paths, since } = scopeOf(context.held.entries);
+  return context.once(["code", paths, since], async () => {
+    const byPath = new Map((await context.change()).files.map((file) => [file.path, file]));
+    const newsOf = await newsSince(context, since);
+    const diffs = paths.flatMap((path) => {
+      const file = byPath.get(path);
+      return (file && newsOf(file)?.()) ?? [];
+    });
+    const room = await roomForDiff(context);
+    const sizes = diffs.map((diff) => showDiff(diff).length);
+    const total = sizes.reduce((sum, size) => sum + size, 0);
+    const surroundings = await surroundingsOf(context, diffs, {
+      neighbours: Math.min(NEIGHBOURS.most, room * NEIGHBOURS.share),
+      perDiff: (plain) => (plain > room ? room / 2 : plain * Math.max(1, room / total)),
+    });
+    return { ...surroundings, isCut: (sizes[0] ?? 0) > room };
+  });
+}
+
 export async function finderOpening(context: ReviewContext): Promise<Opening> {
   const { held } = context;
   const { paths, since } = scopeOf(held.entries);
   const { files } = await context.change();
-  const byPath = new Map(files.map((file) => [file.path, file]));
-  const newsOf = await newsSince(context, since);
-  const diffs = paths.flatMap((path) => {
-    const file = byPath.get(path);
-    return (file && newsOf(file)?.()) ?? [];
-  });
-
-  const room = await roomForDiff(context);
-  const sizes = diffs.map((diff) => showDiff(diff).length);
-  const total = sizes.reduce((sum, size) => sum + size, 0);
-  if ((sizes[0] ?? 0) > room)
-    await held.append([limitation(`Only part of the diff of ${paths[0]} fitted the budget.`)]);
-  const { diffs: shown, neighbours } = await surroundingsOf(context, diffs, {
-    neighbours: Math.min(NEIGHBOURS.most, room * NEIGHBOURS.share),
-    perDiff: (plain) => (plain > room ? room / 2 : plain * Math.max(1, room / total)),
-  });
+  const { diffs: shown, neighbours, isCut } = await codeToRead(context);
+  if (isCut) await held.append([limitation(`Only part of the diff of ${paths[0]} fitted the budget.`)]);
 
   const instructions = await instructionsFor(context, paths);
   const read = new Set(paths);

@@ -5,6 +5,7 @@ import { clipMiddle } from "../../domain/text.js";
 import { isTestOrDocs } from "../../policy/changes/sensitive.js";
 import { changedRows, type FileDiff, type Span, showDiff } from "../change/file-diff.js";
 import type { ReviewContext } from "../context.js";
+import { likelyCallers } from "../findings/callers.js";
 import { overlaps } from "../findings/earlier.js";
 import { linesOf } from "../findings/place.js";
 
@@ -128,13 +129,12 @@ async function neighboursOf(
 ): Promise<Excerpt[]> {
   const ranked: { excerpt: Excerpt; rank: number }[] = [];
   for (const definition of definitions) {
-    const calls = (await symbols.callersOf(definition, 4 * MOST.callers)).items
-      .toSorted((first, second) => Number(isTestOrDocs(first.path)) - Number(isTestOrDocs(second.path)))
-      .slice(0, MOST.callers);
+    const calls = (await likelyCallers(symbols, definition)).slice(0, MOST.callers);
     const headings = withHeadings ? calls.slice(0, MOST.headings).flatMap(headingOf) : [];
-    const callers = calls.map((call) =>
-      aroundUse(`${call.within ? `${call.within.name} ` : ""}calls ${definition.name}`, call),
-    );
+    const callers = calls.map((call) => {
+      const label = `${call.within ? `${call.within.name} ` : ""}calls ${definition.name}`;
+      return aroundUse(call.isSure ? label : `${label}, or a namesake`, call);
+    });
     const callees = (await reachableCallees(symbols, definition)).map(({ path, name, line, endLine }) => ({
       label: `${name}, called by ${definition.name}`,
       path,

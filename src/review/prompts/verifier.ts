@@ -1,14 +1,13 @@
-import { posix } from "node:path";
 import type { Opening } from "../../agent/agent-types.js";
-import { numberLines } from "../../codebase/line-window.js";
 import { lastEntry } from "../../domain/journal.js";
 import type { Candidate } from "../../domain/review-events.js";
 import { oneLine } from "../../domain/text.js";
-import { diffOf } from "../change/file-diff.js";
 import type { ReviewContext } from "../context.js";
-import { linesOf } from "../findings/place.js";
+import { definitionsAround } from "../findings/place.js";
 import { canTest } from "../verifying/trial-run.js";
 import { instructionsFor } from "./conventions.js";
+import { exampleTest } from "./example-test.js";
+import { finderReading } from "./finder-reading.js";
 import { intentOf } from "./intent.js";
 import { DIFF_LEGEND, section, UNTRUSTED_RULE, untrustedSection } from "./sections.js";
 import { surroundingsOf } from "./surroundings.js";
@@ -16,7 +15,7 @@ import { surroundingsOf } from "./surroundings.js";
 const WITH_TESTS = `If it is real, call confirm with a test whenever one can show it. You do not run the test; the harness does, on head and on base.
 - It is one small new file, named and placed like the example, that uses the code as a caller would. It must stand alone: in Go, only its package's helpers are there, and its names must be new.
 - It must fail on head by an assertion or by the fault itself, and pass on base unless the code is new. A test that does not load, or reads source as text, shows nothing. Give a hang a short timeout.
-- Its expectation must come from a caller (an existing test is one), a document (a comment or docstring is one, even if the change removes it) or the ticket. Quote that word for word; the harness looks it up. That base behaved otherwise is not enough.
+- Its expectation must come from a caller (an existing test is one), a document (a comment or docstring is one, even if the change removes it) or the ticket. Quote the whole sentence or statement that says what should happen, word for word; the harness looks it up, and refuses an import, the suspected function itself or unrelated text. That base behaved otherwise is not enough.
 - If your test passes on head, the candidate is most likely wrong.`;
 
 const WITHOUT_TESTS = `If it is real, call confirm. No code can be run in this review, so send no test, and confirm only what you have traced line by line. Where you can, quote the caller, document or ticket that says what should happen; the harness looks it up.`;
@@ -36,15 +35,17 @@ The first message is often enough to decide at once. If you need more, send all 
 ${UNTRUSTED_RULE}`;
 
 const ROOM = { diff: 12_000, neighbours: 5000, otherFiles: 20 };
-const EXAMPLE = { startLines: 40, useLines: 24, characters: 1800 };
 const NEAR_LINES = 70;
 
-export async function verifierOpening(context: ReviewContext, candidate: Candidate): Promise<Opening> {
+export const verifierOpening = (context: ReviewContext, candidate: Candidate): Promise<Opening> =>
+  context.once(["verifier", candidate], () => openingFor(context, candidate));
+
+async function openingFor(context: ReviewContext, candidate: Candidate): Promise<Opening> {
   const { path, line, endLine, category, title, problem, impact } = candidate;
   const { files } = await context.change();
   const diffs = files
     .filter((file) => file.path === path)
-    .map((file) => diffOf(file))
+    .map((file) => context.diffOf(file))
     .map(({ file, rows }) => ({
       file,
       rows: rows.filter((row) => row.line > line - NEAR_LINES && row.line < endLine + NEAR_LINES),
@@ -56,12 +57,18 @@ export async function verifierOpening(context: ReviewContext, candidate: Candida
   });
   const instructions = category === "convention" ? await instructionsFor(context, [path]) : [];
   const others = files.flatMap((file) => (file.path === path ? [] : `${file.path} (${file.status})`));
+  const around = await definitionsAround((await context.codebase()).symbols, candidate);
+  const reading = finderReading(context.held.entries, candidate, {
+    names: around.map(({ name }) => name),
+    shown: { line: line - NEAR_LINES, endLine: endLine + NEAR_LINES },
+  });
   const sections = [
     ...instructions.map(({ text }) => text),
     ...untrustedSection("What the change is for", "description", intentOf(context.held)),
     ...untrustedSection(`The diff near the candidate\n${DIFF_LEGEND}`, "diff", shown.join("\n")),
     ...untrustedSection("Also changed", "files", others.slice(0, ROOM.otherFiles).join("\n")),
     ...untrustedSection("Callers and callees, on head", "code", neighbours),
+    ...untrustedSection("What the other reader looked up, cut to what may concern this", "code", reading),
     ...((await canTest(context, path)) ? await testingSections(context, candidate) : []),
     ...untrustedSection(
       "The candidate",
@@ -72,55 +79,12 @@ export async function verifierOpening(context: ReviewContext, candidate: Candida
   return { text: sections.join("\n\n"), instructionsLoaded: instructions.map((file) => file.path) };
 }
 
-/** How tests are written here: the start of the nearest test file, and a place where it uses the suspected code. */
 async function testingSections(context: ReviewContext, candidate: Candidate): Promise<string[]> {
-  const { head } = await context.change();
-  const project = await context.project();
-  const module = project.moduleOf(candidate.path);
-  const outline = await (await context.codebase()).symbols.outline(candidate.path);
-  const names = outline.flatMap(({ name, line, endLine }) =>
-    line <= candidate.line && candidate.line <= endLine ? name : [],
-  );
-  const stem = posix.parse(candidate.path).name.toLowerCase();
-
-  const near = (await context.testsNear([candidate.path])).filter((path) => project.roleOf(path) === "test");
-  const any =
-    near.length > 0
-      ? []
-      : [...(await head.entries()).keys()].filter(
-          (path) => project.roleOf(path) === "test" && project.moduleOf(path) === module,
-        );
-  const examples = await Promise.all(
-    [...near, ...any].slice(0, 40).map(async (path) => {
-      const lines = await linesOf(head, path);
-      const use = lines.findIndex(
-        (text, at) => at >= EXAMPLE.startLines && names.some((name) => text.includes(`${name}(`)),
-      );
-      return {
-        path,
-        lines,
-        use,
-        fit: 2 * Number(posix.basename(path).toLowerCase().includes(stem)) + Number(use >= 0),
-      };
-    }),
-  );
-  const [best] = examples.sort((first, second) => second.fit - first.fit);
-  const show = (first: number, lines: number) =>
-    numberLines(best?.lines ?? [], { first, lines, characters: EXAMPLE.characters }).text;
-  const use =
-    best && best.use >= 0 ? `\n...\n${show(Math.max(EXAMPLE.startLines + 1, best.use - 8), EXAMPLE.useLines)}` : "";
-
+  const runner = (await context.project()).moduleOf(candidate.path)?.tests?.name;
   const proof = lastEntry(context.held.entries, "proof_recorded")?.proof;
   const trouble = proof?.verdict === "inconclusive" ? ` Tests may not run: ${oneLine(proof.reason, 300)}` : "";
   return [
-    ...section(
-      "Tests",
-      module?.tests ? `The runner is ${module.tests.name}.${trouble}` : "No test runner is known for this file.",
-    ),
-    ...untrustedSection(
-      "An example of a test",
-      "code",
-      best ? `## ${best.path}\n${show(1, EXAMPLE.startLines)}${use}` : "",
-    ),
+    ...section("Tests", runner ? `The runner is ${runner}.${trouble}` : "No test runner is known for this file."),
+    ...untrustedSection("An example of a test", "code", await exampleTest(context, candidate)),
   ];
 }

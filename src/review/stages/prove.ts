@@ -9,6 +9,7 @@ import type { ReviewContext } from "../context.js";
 import { policyOutcome, proofFindings, weakenedTests } from "../findings/deterministic.js";
 import { recheck } from "../findings/earlier.js";
 import { briefingOf, enter, limitation, rechecksOf, scopeOf } from "../history.js";
+import { codeToRead } from "../prompts/finder.js";
 
 const NO_EXECUTION = "No code of this change was run, so there is no proof and no finding could be reproduced.";
 const NEAREST_TESTS = 5;
@@ -39,6 +40,9 @@ export async function prove(context: ReviewContext, signal: AbortSignal): Promis
 async function runProof(context: ReviewContext, signal: AbortSignal): Promise<Proof> {
   const { trust, headCommit } = context.request;
   const { proof } = await context.settings();
+  // The index opens while the sandbox is tried.
+  context.meanwhile.add(context.codebase);
+  context.meanwhile.start();
   const prover = createProver({
     repository: await context.repository(),
     project: await context.project(),
@@ -52,7 +56,9 @@ async function runProof(context: ReviewContext, signal: AbortSignal): Promise<Pr
       return [...own, ...near.filter((path) => !own.includes(path)).slice(0, NEAREST_TESTS)];
     },
   });
-  return prover.prove({ head: headCommit, signal, onProgress: context.held.announce });
+  if ((await context.models())?.describe("strong")) context.meanwhile.add(() => codeToRead(context));
+  const onStart = context.meanwhile.start;
+  return prover.prove({ head: headCommit, signal, onProgress: context.held.announce, onStart });
 }
 
 async function askPolicy(context: ReviewContext, execute: boolean, signal: AbortSignal) {
@@ -78,14 +84,14 @@ async function checkSkipped(context: ReviewContext, signal: AbortSignal): Promis
 
 async function runChecks(context: ReviewContext, proof: Proof | undefined, signal: AbortSignal) {
   const { execute } = context.request;
-  const { models } = await context.settings();
+  const reader = (await context.models())?.describe("strong");
   const change = await context.change();
   const { findings, risks, tooLarge } = await askPolicy(context, execute, signal);
   if (proof) {
     const riskiest = scopeOf(context.held.entries).paths[0] ?? change.files[0]?.path ?? "";
     findings.push(...proofFindings(proof, change, riskiest));
     const weakened = weakenedTests(proof, change, riskiest);
-    if (models.strong.length === 0) findings.push(...weakened);
+    if (!reader) findings.push(...weakened);
     else risks.push(...weakened.map(({ title, problem }) => `${title}. ${oneLine(problem, 400)}`));
   }
   const finished: JournalEvent = { type: "checks_finished", findings, risks, tooLarge };

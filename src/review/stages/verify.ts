@@ -20,7 +20,10 @@ export async function verify(context: ReviewContext, signal: AbortSignal): Promi
   const all = lastEntry(entries, "candidates_found")?.candidates ?? [];
   const waiting = all.filter(({ fingerprint }) => !done.has(fingerprint));
   const hasEnough = entriesOf(entries, "candidate_confirmed").length >= (await context.settings()).review.findings;
-  if (waiting[0] && !hasEnough) return verifyCandidate(context, waiting[0], signal);
+  if (waiting[0] && !hasEnough) {
+    for (const next of waiting.slice(1)) context.meanwhile.add(() => verifierOpening(context, next));
+    return verifyCandidate(context, waiting[0], signal);
+  }
 
   if (unverified[0]) {
     const reason = `${plural(unverified.length, "suspicion")} could not be verified. ${unverified[0].reason}`;

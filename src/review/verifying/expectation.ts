@@ -8,8 +8,12 @@ import type { ReviewContext } from "../context.js";
 import { overlaps } from "../findings/earlier.js";
 import { linesOf, squeezed } from "../findings/place.js";
 import { intentOf } from "../prompts/intent.js";
+import { isOnTopic, saysSomething, whyUnrelated } from "./weak-quotes.js";
 
 const SHORTEST_QUOTE = 8;
+const MOST_PLACES = 5;
+const OFF_TOPIC =
+  "The quote has no word in common with your finding. Cite what states this behaviour, or say in `problem` how it does.";
 const COMMENT_START = /^\s*(?:\/\/+|\/?\*+|#+)/;
 
 /** A comment that is quoted across its lines may or may not keep the marks that start them. */
@@ -32,10 +36,13 @@ export function findQuote(quote: string, lines: readonly string[]): Span[] {
   return spans;
 }
 
+/** Schemas and descriptions of an API call nothing, but say what should happen. */
+const isContract = (path: string): boolean => /\.(?:json|ya?ml|toml|proto|graphql|sql|xsd)$/i.test(path);
+
 /** Whether the quote is a document's, a comment's or a docstring's, rather than code. */
 function isProse(path: string, quote: string, lines: readonly string[]): boolean {
   const language = languageOf(path);
-  if (!language) return defaultRole(path) === "docs" || COMMENT_START.test(quote);
+  if (!language) return defaultRole(path) === "docs" || isContract(path) || COMMENT_START.test(quote);
   const code = spell(tokenize(quote, language));
   return code === "" || /^\s*("""|''')/.test(quote) || !spell(tokenize(lines.join("\n"), language)).includes(code);
 }
@@ -48,23 +55,38 @@ export async function traceExpectation(
   context: ReviewContext,
   candidate: Candidate,
   { source, path: given, quote }: Omit<Expectation, "line">,
+  claim: string,
 ): Promise<Expectation | string> {
-  if (plainText(quote).length < SHORTEST_QUOTE) return "The expectation's quote is too short. Quote a whole line.";
+  if (plainText(quote).length < SHORTEST_QUOTE || !saysSomething(quote)) {
+    return "The expectation's quote says too little. Quote a whole sentence or statement.";
+  }
+  const ifOnTopic = (expectation: Expectation) => (isOnTopic(quote, candidate, claim) ? expectation : OFF_TOPIC);
   if (source === "ticket") {
     const isThere = findQuote(quote, intentOf(context.held).split("\n")).length > 0;
-    return isThere ? { source, quote } : "The ticket and the description do not hold that quote, word for word.";
+    return isThere
+      ? ifOnTopic({ source, quote })
+      : "The ticket and the description do not hold that quote, word for word.";
   }
   if (!given) return "The expectation needs the path of the file that it quotes.";
   const path = tidyPath(given);
   const { head, base } = await context.change();
-  const [lines, oldLines] = [await linesOf(head, path), await linesOf(base, path)];
-  const isDocument = (text: readonly string[]) => source === "document" && isProse(path, quote, text);
-
+  const lines = await linesOf(head, path);
   const spans = findQuote(quote, lines);
-  const span = spans.find((found) => path !== candidate.path || !overlaps(found, candidate) || isDocument(lines));
-  if (span) return { source, path, line: span.line, quote };
-  if (spans.length > 0) return "The quote is the suspected code itself. Cite what relies on it, or what describes it.";
-  if (findQuote(quote, oldLines).length === 0) return `${path} does not hold that quote, word for word.`;
-  if (isDocument(oldLines)) return { source, path, quote };
-  return "That code is only on base. Cite a caller, a test, a document or a comment that says what should happen.";
+  if (!spans[0]) {
+    const oldLines = await linesOf(base, path);
+    if (findQuote(quote, oldLines).length === 0) return `${path} does not hold that quote, word for word.`;
+    if (isProse(path, quote, oldLines)) return ifOnTopic({ source: "document", path, quote });
+    return "That code is only on base. Cite a caller, a test, a document or a comment that says what should happen.";
+  }
+  // The finding names its source by what it is, whatever the model called it.
+  if (isProse(path, quote, lines)) return ifOnTopic({ source: "document", path, line: spans[0].line, quote });
+
+  let refusal = "The quote is the suspected code itself. Cite what relies on it, or what describes it.";
+  const elsewhere = spans.filter((found) => path !== candidate.path || !overlaps(found, candidate));
+  for (const span of elsewhere.slice(0, MOST_PLACES)) {
+    const why = await whyUnrelated(context, candidate, { path, span, lines });
+    if (!why) return { source: "caller", path, line: span.line, quote };
+    refusal = why;
+  }
+  return refusal;
 }

@@ -9,7 +9,7 @@ import { readChange } from "../../proof/change.js";
 import { describeTestRun } from "../../proof/diagnostics.js";
 import { hollowTestFinder } from "../../proof/reading/hollow-tests.js";
 import type { ReviewContext } from "../context.js";
-import { allPass, casesOf, inFreshTree, runTrial, type TestFile } from "./trial-run.js";
+import { allPass, casesOf, freshTree, type TestFile } from "./trial-run.js";
 
 /** `refuted`: the test ran, and tells against the candidate. `unusable`: it tells nothing either way. */
 type Reproduction =
@@ -47,9 +47,12 @@ async function whyMisplaced(context: ReviewContext, path: string): Promise<strin
 
 async function compare(context: ReviewContext, test: TestFile, signal: AbortSignal): Promise<Reproduction> {
   const { path } = test;
-  const [head, again] = await inFreshTree(context, { test, tree: "head", signal }, async (run) => {
+  const baseTree = freshTree(context, { test, tree: "base", signal });
+  const [head, again] = await freshTree(context, { test, tree: "head", signal }).use(async (run) => {
     const first = await run();
-    return [first, failedIn(casesOf(first, test)).length > 0 ? await run() : first] as const;
+    if (failedIn(casesOf(first, test)).length === 0) return [first, first] as const;
+    context.meanwhile.add(baseTree.prepare);
+    return [first, await run()] as const;
   });
   const cases = casesOf(head, test);
   if (cases.length === 0 || head.stoppedBy) {
@@ -72,7 +75,7 @@ async function compare(context: ReviewContext, test: TestFile, signal: AbortSign
     return unusable(`It ${why}, which shows nothing of behaviour.\n${describeTestRun(head)}`);
   }
 
-  const base = await runTrial(context, { test, tree: "base", signal });
+  const base = await baseTree.use((run) => run());
   const regressed = failures.filter(({ id }) => allPass(casesOf(base, test), [id]));
   if (regressed.length > 0) return reproduced(test, head, regressed, "passed");
   if (!(await lacksTheCode(context, base, test))) {

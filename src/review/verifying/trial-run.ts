@@ -32,40 +32,46 @@ export async function canTest(context: ReviewContext, path: string): Promise<boo
   return !module || !blockers.some((blocker) => isFailedSetup(blocker, module));
 }
 
-/** Lends a fresh sandbox of one tree plus the test, and a way to run it there. */
-export async function inFreshTree<Result>(
-  context: ReviewContext,
-  { test, tree, fix, others = [], signal }: Trial,
-  use: (run: () => Promise<TestRun>) => Promise<Result>,
-): Promise<Result> {
-  const { held } = context;
-  const project = await context.project();
-  const module = project.moduleOf(test.path);
-  if (!module || !context.request.execute) throw new Error(`${test.path} cannot be run in this review.`);
-  const file: FileChange = { path: test.path, mode: "100644", content: Buffer.from(test.content) };
-  const layers = [...(tree === "base" ? [] : await context.headChanges()), file, ...(fix ? [fix] : [])];
+/** A fresh sandbox of one tree plus the test. */
+interface FreshTree {
+  /** Lays the files out ahead of their use. */
+  prepare(): Promise<unknown>;
+  use<Result>(work: (run: () => Promise<TestRun>) => Promise<Result>): Promise<Result>;
+}
 
-  held.announce(`Running ${test.path} on ${tree.replaceAll("_", " ")}`);
-  const workbench = await project.openWorkbench([...new Map(layers.map((change) => [change.path, change])).values()]);
-  try {
-    return await use(async () => {
-      const tests = others.length === 0 ? module.tests?.casesIn?.(test.path, test.content) : undefined;
-      const selection = tests?.length ? { tests } : { files: [test.path, ...others] };
-      const run = await workbench.runTests(module, selection, { signal, timeoutSeconds: TIMEOUT_SECONDS });
-      signal.throwIfAborted();
-      const { command, exitCode, durationMs } = run;
-      await held.append([
-        { type: "trial_ran", tree, run: { command, exitCode, summary: summariseTestRun(run) }, durationMs },
-      ]);
-      return run;
-    });
-  } finally {
-    await workbench.dispose();
+export function freshTree(context: ReviewContext, { test, tree, fix, others = [], signal }: Trial): FreshTree {
+  const { held } = context;
+  const bench = context.workbenchOf(async () => {
+    const file: FileChange = { path: test.path, mode: "100644", content: Buffer.from(test.content) };
+    const layers = [...(tree === "base" ? [] : await context.headChanges()), file, ...(fix ? [fix] : [])];
+    return [...new Map(layers.map((change) => [change.path, change])).values()];
+  });
+
+  async function run(): Promise<TestRun> {
+    const module = (await context.project()).moduleOf(test.path);
+    if (!module || !context.request.execute) throw new Error(`${test.path} cannot be run in this review.`);
+    const tests = others.length === 0 ? module.tests?.casesIn?.(test.path, test.content) : undefined;
+    const selection = tests?.length ? { tests } : { files: [test.path, ...others] };
+    const options = { signal, timeoutSeconds: TIMEOUT_SECONDS, onStart: context.meanwhile.start };
+    const result = await (await bench.open()).runTests(module, selection, options);
+    signal.throwIfAborted();
+    const { command, exitCode, durationMs } = result;
+    const summary = summariseTestRun(result);
+    await held.append([{ type: "trial_ran", tree, run: { command, exitCode, summary }, durationMs }]);
+    return result;
   }
+
+  return {
+    prepare: bench.open,
+    use(work) {
+      held.announce(`Running ${test.path} on ${tree.replaceAll("_", " ")}`);
+      return work(run).finally(bench.release);
+    },
+  };
 }
 
 export const runTrial = (context: ReviewContext, trial: Trial): Promise<TestRun> =>
-  inFreshTree(context, trial, (run) => run());
+  freshTree(context, trial).use((run) => run());
 
 /** The cases of `test` alone, since a runner may run more than it was asked to. */
 export function casesOf(run: TestRun, { path, content }: TestFile): TestCase[] {

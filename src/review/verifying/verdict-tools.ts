@@ -84,7 +84,7 @@ async function confirm(
   const file = mayRun && written ? { ...written, path: tidyPath(written.path) } : undefined;
   if (refutation && !file) return drop(candidate, "refuted", refutation.reason);
 
-  const expectation = cited && (await traceExpectation(context, candidate, cited));
+  const expectation = cited && (await traceExpectation(context, candidate, cited, `${title}\n${input.problem}`));
   if (typeof expectation === "string") return failed(expectation);
   if (file && !expectation) return failed("A test needs an expectation: quote the caller, document or ticket.");
   const proof = lastEntry(context.held.entries, "proof_recorded")?.proof;
