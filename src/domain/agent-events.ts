@@ -25,7 +25,7 @@ export interface AgentStop {
   readonly questions: readonly string[];
 }
 
-export type GuidedStep = "place" | "cause" | "test" | "fix" | "finish";
+export type GuidedStep = "place" | "plan" | "test" | "fix" | "finish";
 
 /** The part of a journal from which the agent's conversation is rebuilt. */
 export type AgentEvent =

@@ -1,7 +1,6 @@
 /** The shape of a reply that fills in one argument of a tool. A model that can be held to it cannot write anything else. */
 export type AnswerForm =
   | { readonly kind: "choice"; readonly options: readonly string[] }
-  | { readonly kind: "sentence" }
   /** A fenced file. */
   | { readonly kind: "file"; readonly language: string }
   /** One fenced definition or test: `start`, the rest of that line, then lines that are indented deeper. */

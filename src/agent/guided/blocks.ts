@@ -45,8 +45,8 @@ export function codeIn(answer: string): string {
   return (end < 0 ? inside : inside.slice(0, end)).join("\n").trimEnd();
 }
 
-/** The block of `form` in a reply. A model that was not held to the form may have put it anywhere, at any depth. */
-export function blockIn(answer: string, { start }: BlockForm): string | undefined {
+/** The block that `start` opens in a reply. A model that was not held to the form may have put it anywhere, at any depth. */
+export function blockIn(answer: string, start: string): string | undefined {
   const lines = codeIn(answer).split("\n");
   const opening = (start.split("\n")[0] ?? "").trim();
   const first = lines.findIndex((line) => line.trimStart().startsWith(opening));
@@ -54,6 +54,6 @@ export function blockIn(answer: string, { start }: BlockForm): string | undefine
   const [had, wanted] = [indentOf(lines[first] ?? ""), indentOf(start)];
   const moved = lines
     .slice(first)
-    .map((line) => (line && line.startsWith(had) ? wanted + line.slice(had.length) : line));
+    .map((line) => (line !== "" && line.startsWith(had) ? wanted + line.slice(had.length) : line));
   return blockAt(moved.join("\n"), start).trimEnd();
 }

@@ -6,17 +6,17 @@ import { visibleMarkdown } from "../../domain/visible-markdown.js";
 import type { WorkingSet } from "../../domain/working-set.js";
 import { ticketText } from "../fix-prompt.js";
 import { likelyPlaces, type Place, placesIn, type Sources, textOf } from "./places.js";
-import { askForCause, askForFix, askForPlace, askForTest, type Call, type Question, readCall } from "./questions.js";
+import { askForFix, askForPlace, askForTest, type Call, type Question, readCall, type Work } from "./questions.js";
 import { failuresIn, lastArgument, type Move, type Story, succeeded } from "./story.js";
 import { findTestSample, type TestSample } from "./test-sample.js";
 
 const TRIES = 2;
-const LONGEST = { ticket: 4000, instructions: 600, complaint: 500, note: 2000 };
+const LONGEST = { ticket: 4000, instructions: 600, complaint: 300, note: 2000 };
 const WAYS_ON = ["Can budget.attempts be raised, or a stronger model be used?"];
 
 export type Direction = Question | { readonly step: GuidedStep; readonly calls: Call[] } | { readonly stop: AgentStop };
 
-/** Chooses each step of a fix for a model that cannot: a place, a cause, a failing test, the fix, and the end. */
+/** Chooses each step of a fix for a model that cannot: a place, a plan, a failing test, the fix, and the end. */
 export interface Guide {
   opening(): Promise<{ readonly text: string; readonly instructionsLoaded: readonly string[] }>;
   next(story: Story): Promise<Direction>;
@@ -57,27 +57,35 @@ export function createGuide(briefing: Briefing): Guide {
       const sample = await sampleFor(place);
       if (!sample && !ticket.failingTest && !briefing.draft) return outOfReach("It found no test to imitate.");
       const tests = sample ? [sample.home] : [];
-      const cause = lastArgument(story, "cause", "summary");
-      if (!cause) {
-        return tryAgain(story, "cause", "plan the change", () =>
-          askForCause(place, [...new Set([place.path, ...tests])]),
-        );
-      }
+      const planning = story.moves.findLast(({ step }) => step === "plan");
+      if (!planning || !succeeded(planning))
+        return tryAgain(story, "plan", "plan the change", () => plan(place, tests));
+      const workAt = (step: GuidedStep, complaint?: string): Work => ({
+        title: ticket.title,
+        place,
+        sample,
+        complaint,
+        again: story.moves.some((move) => move.step === step),
+        written: lastArgument(story, step, "new") as string | undefined,
+      });
       const failing = failuresIn(story.moves.findLast(({ step }) => step === "test"));
       if (sample && !failing?.length) {
         return tryAgain(story, "test", "write a test that fails as the ticket describes", (complaint) =>
-          askForTest(place, sample, written(story, "test"), complaint),
+          askForTest(workAt("test", complaint), sample),
         );
       }
       if (isReady(story.recent.at(-1), failing)) return finish(ticket, place, tests);
       return tryAgain(story, "fix", "write a fix that passes the test", (complaint) =>
-        askForFix(place, tests, written(story, "fix"), complaint),
+        askForFix(workAt("fix", complaint)),
       );
     },
   };
 }
 
-const written = (story: Story, step: GuidedStep) => lastArgument(story, step, "new") as string | undefined;
+function plan({ name, path }: Place, tests: readonly string[]): Direction {
+  const input = { summary: `The ticket points to \`${name}\` in ${path}.`, files: [...new Set([path, ...tests])] };
+  return { step: "plan", calls: [{ name: "plan", input }] };
+}
 
 async function chosenPlace(sources: Sources, story: Story): Promise<Place | undefined> {
   const [path, line] = [lastArgument(story, "place", "path"), lastArgument(story, "place", "offset")];
@@ -128,9 +136,9 @@ function tryAgain(story: Story, step: GuidedStep, aim: string, ask: (complaint?:
 
 function complaintAbout({ step, results }: Move): string {
   const setback = results.find(({ activity }) => activity.result !== "success");
-  // The first line of a test run is its command.
-  const output = setback?.name === "run_tests" ? setback.output.replace(/^.*\n\n/, "") : setback?.output;
+  // The command and the places tell a model that sees one definition nothing.
+  const output = setback?.name === "run_tests" ? setback.output.replace(/^.*\n\n|\n +at .*/g, "") : setback?.output;
   if (output) return `That did not work:\n${head(output, LONGEST.complaint)}`;
-  if (results.length === 0) return "That answer changed nothing.";
+  if (results.length === 0) return "That changed nothing, so the bug is still there.";
   return step === "test" ? "That test passes with the bug in place, so it does not show it." : "That did not work.";
 }

@@ -12,9 +12,9 @@ import type { Guide } from "./guide.js";
 import type { Call, Question } from "./questions.js";
 import { type Story, storyOf } from "./story.js";
 
-const SYSTEM = "You are an expert programmer. You fix one bug, step by step. Answer only what is asked.";
+const SYSTEM = "You are an expert programmer.";
 const TOOLS = ["read_file", "plan", "edit_file", "write_file", "run_tests", "finish"];
-const KEPT_EXCHANGES = 5;
+const KEPT_EXCHANGES = 2;
 
 interface Leading {
   readonly guide: Guide;
@@ -46,9 +46,9 @@ function directed({ journal }: AgentOptions, step: GuidedStep, calls: readonly C
   return calls.length > 0 ? [{ type: "calls_directed", step, calls: numbered }] : [];
 }
 
-/** The question that showed the code, and the latest ones. The places that were not chosen are left out. */
-function messagesFor({ opening, moves }: Story, { text }: Question): Message[] {
-  const exchanges = moves.filter(({ step, question }) => step !== "place" && question !== undefined);
+/** Each step is a conversation of its own, so that a wrong test does not mislead the fix. Its first question shows the code. */
+function messagesFor({ opening, moves }: Story, { step, text }: Question): Message[] {
+  const exchanges = moves.filter((move) => move.step === step && move.question !== undefined);
   const kept = exchanges.filter((_, index) => index === 0 || index >= exchanges.length - KEPT_EXCHANGES);
   const turns = [...kept.flatMap(({ question = "", answer }) => [question, answer || "(no reply)"]), text];
   return turns.map((words, index) =>
@@ -83,7 +83,7 @@ async function ask(
     return record(options, [
       ...chargeEvents(outcome),
       { type: "model_replied", model, message: { role: "assistant", text: message.text, calls: [] }, truncated },
-      ...directed(options, step, truncated && form.kind !== "sentence" ? [] : callsFor(message.text)),
+      ...directed(options, step, truncated ? [] : callsFor(message.text)),
     ]);
   }
   const { failure, reason } = outcome;

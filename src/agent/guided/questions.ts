@@ -2,10 +2,9 @@ import type { GuidedStep } from "../../domain/agent-events.js";
 import type { AnswerForm } from "../../domain/answer-form.js";
 import { codeBlock } from "../../domain/code-block.js";
 import type { ToolCall } from "../../domain/conversation.js";
-import { oneLine } from "../../domain/text.js";
 import { type BlockForm, blockIn, codeIn, formLike, languageOf } from "./blocks.js";
 import type { Place } from "./places.js";
-import type { TestSample } from "./test-sample.js";
+import { newTestForm, type TestSample } from "./test-sample.js";
 
 export type Call = Omit<ToolCall, "id">;
 
@@ -20,7 +19,7 @@ export interface Question {
 }
 
 const SHOWN_LINES = 12;
-const TEST_LINES = 8;
+const SPARE_LINES = 6;
 
 const shown = (code: string, path: string): string => codeBlock(code, languageOf(path));
 const runTests = (files: readonly string[]): Call => ({ name: "run_tests", input: { files } });
@@ -48,30 +47,35 @@ export function askForPlace(places: readonly Place[]): Question {
   };
 }
 
-export function askForCause(place: Place, files: readonly string[]): Question {
-  return {
-    step: "cause",
-    text: `The code, in ${place.path}:\n${shown(place.text, place.path)}\n\nIn one short sentence, what is wrong in this code?`,
-    form: { kind: "sentence" },
-    maxOutputTokens: 100,
-    callsFor: (answer) => (answer.trim() ? [{ name: "plan", input: { summary: oneLine(answer, 400), files } }] : []),
-  };
+/** What is worked on, and how the last try at a step went. */
+export interface Work {
+  readonly title: string;
+  readonly place: Place;
+  readonly sample?: TestSample;
+  /** The model has been asked for this step before. */
+  readonly again: boolean;
+  readonly complaint?: string;
+  /** What the last try left in place of the sample or the definition. */
+  readonly written?: string;
 }
 
-/** `written` is what the last try left in place of the sample. */
-export function askForTest(
-  place: Place,
-  sample: TestSample,
-  written: string | undefined,
-  complaint?: string,
-): Question {
-  const { path, home, header, text, start } = sample;
-  const wish = `It checks that ${place.name} gives the correct result for the example in the ticket.`;
+/** Each step begins with the same material, which the server then reads only once. */
+function questionText({ place, sample, again, complaint }: Work, request: string): string {
+  const test = sample && (sample.home === sample.path ? sample.text : `${sample.header}\n\n${sample.text}`);
+  const material = [
+    sample && test && `A test in ${sample.path}:\n${shown(test, sample.path)}`,
+    `The code with the bug, in ${place.path}:\n${shown(place.text, place.path)}`,
+  ];
+  return [...(again ? [] : material), complaint, request].filter(Boolean).join("\n\n");
+}
+
+export function askForTest(work: Work, sample: TestSample): Question {
+  const { path, home, text, start } = sample;
+  const wish = "that expects the correct result for the ticket's example.";
   if (home !== path) {
-    const request = `Write a new test file, ${home}, with its imports and one short test. ${wish}`;
     return {
       step: "test",
-      text: `${complaint ?? `${path} begins:\n${shown(`${header}\n\n${text}`, path)}`}\n\n${request}`,
+      text: questionText(work, `Write a new file, ${home}, with its imports and one short test ${wish}`),
       form: { kind: "file", language: languageOf(home) },
       maxOutputTokens: 500,
       callsFor: (answer) => [
@@ -80,31 +84,31 @@ export function askForTest(
       ],
     };
   }
-  const form = formLike(text, start, path, TEST_LINES);
+  const form = newTestForm(sample, work.title);
   const gap = /^(?:async )?def /.test(start) ? "\n\n\n" : "\n\n";
   return {
     step: "test",
-    text: `${complaint ?? `An existing test:\n${shown(text, path)}`}\n\nWrite one new short test with a new name. ${wish}`,
+    text: questionText(work, `Write one new test ${wish}`),
     form,
-    maxOutputTokens: 250,
+    maxOutputTokens: 100 + Math.ceil(text.length / 2),
     callsFor(answer) {
-      const test = blockIn(answer, form);
-      return test ? edit(path, written ?? text, text + gap + test, [path]) : [];
+      const test = blockIn(answer, start);
+      return test ? edit(path, work.written ?? text, text + gap + test, [path]) : [];
     },
   };
 }
 
-/** `written` is what the last try left in place of the definition. */
-export function askForFix(place: Place, tests: readonly string[], written = place.text, complaint?: string): Question {
+export function askForFix(work: Work): Question {
+  const { place, sample, written = place.text } = work;
   const form = definitionForm(place);
   return {
     step: "fix",
-    text: `${complaint ? `${complaint}\n\n` : ""}Write the corrected code of ${place.name}, so that it does what the ticket asks.`,
+    text: questionText(work, `Rewrite ${place.name} without the bug, so that it does what the ticket asks.`),
     form,
-    maxOutputTokens: 150 + Math.ceil(place.text.length / 2),
+    maxOutputTokens: 100 + Math.ceil(place.text.length / 2),
     callsFor(answer) {
-      const code = blockIn(answer, form);
-      return code ? edit(place.path, written, code, tests) : [];
+      const code = blockIn(answer, form.start);
+      return code ? edit(place.path, written, code, sample ? [sample.home] : []) : [];
     },
   };
 }
@@ -123,5 +127,5 @@ function definitionForm({ text, name, path }: Place): BlockForm {
   const line = lines[heading] ?? "";
   const end = line.includes(`${name}(`) ? line.indexOf(`${name}(`) : line.indexOf(name);
   const start = [...lines.slice(0, heading), line.slice(0, end + name.length)].join("\n");
-  return formLike(text, start, path, 2 * lines.length + TEST_LINES);
+  return formLike(text, start, path, 2 * lines.length + SPARE_LINES);
 }

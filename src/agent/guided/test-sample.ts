@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { impactedTests } from "../../codebase/impacted-tests.js";
 import { head } from "../../domain/text.js";
-import { blockAt, mentions } from "./blocks.js";
+import { type BlockForm, blockAt, formLike, mentions } from "./blocks.js";
 import { type Place, type Sources, textOf } from "./places.js";
 
 /** How a test begins, up to its name: in JavaScript, RSpec, Python, Go, Rust, and Java or Kotlin. */
 const TEST_START =
   /^[ \t]*(?:(?:test|it)\(["'`]|it ["']|(?:async )?def test|func Test|#\[(?:tokio::)?test\]\n[ \t]*(?:async )?fn |@Test\n[ \t]*(?:public )?(?:void|fun) )/gm;
-const MOST = { files: 6, tests: 200, header: 800, test: 1200 };
+const MOST = { files: 6, tests: 200, header: 800, test: 1200, words: 10, spareLines: 3 };
 
 /** An existing test, for the model to imitate. */
 export interface TestSample {
@@ -20,7 +20,7 @@ export interface TestSample {
   readonly home: string;
 }
 
-/** The shortest test that uses `place`, or failing that, one that is near it. */
+/** The first test that uses `place`, or failing that, one that is near it. */
 export async function findTestSample(sources: Sources, place: Place): Promise<TestSample | undefined> {
   const { tree, project, codebase } = sources;
   const near = await impactedTests({ codebase, project, changedPaths: [place.path] });
@@ -39,7 +39,28 @@ export async function findTestSample(sources: Sources, place: Place): Promise<Te
       if (text.length <= MOST.test) samples.push({ path, start, text, header, home, rank });
     }
   }
-  return samples.sort((first, second) => first.rank - second.rank || first.text.length - second.text.length)[0];
+  return samples.sort((first, second) => first.rank - second.rank)[0];
+}
+
+/** A test named after the ticket, about as long as the sample. If that is one assertion, it begins with one too. */
+export function newTestForm({ text, start, path }: TestSample, title: string): BlockForm {
+  const words = (title.match(/[A-Za-z0-9]+/g) ?? ["regression"]).slice(0, MOST.words);
+  const [heading = "", ...body] = text.slice(start.length).split("\n");
+  const quote = /["'`]$/.exec(start)?.[0];
+  const oldName = quote ? heading.slice(0, Math.max(0, heading.lastIndexOf(quote))) : (/^\w*/.exec(heading)?.[0] ?? "");
+  const name = quote ? words.join(" ") : identifierLike(oldName, words);
+  const form = formLike(text, start, path, body.length);
+  const statements = form.closed ? body.slice(0, -1) : body;
+  if (statements.length === 0) return { ...form, start: start + name };
+  const assertion = statements.length === 1 ? /^\s*(?:self\.)?(?:assert|expect)/.exec(statements[0] ?? "") : undefined;
+  if (!assertion) return { ...form, start: start + name, mostLines: statements.length + MOST.spareLines };
+  return { ...form, start: `${start}${name}${heading.slice(oldName.length)}\n${assertion[0]}`, mostLines: 0 };
+}
+
+function identifierLike(name: string, words: readonly string[]): string {
+  if (name.includes("_")) return `${name.startsWith("_") ? "_" : "fixes_"}${words.join("_").toLowerCase()}`;
+  const joined = words.map((word) => word.charAt(0).toUpperCase() + word.slice(1)).join("");
+  return /^[a-z]/.test(name) ? `fixes${joined}` : joined;
 }
 
 /** Keeps what marks `path` as a test, such as `test_` or `.spec.ts`. */

@@ -1,7 +1,6 @@
 import { type AnswerForm, indentOf } from "../../domain/answer-form.js";
 
 const FENCE = "```";
-const LONGEST_SENTENCE = 240;
 
 export interface Constraint {
   /** Written for the model, as the start of its reply. */
@@ -15,8 +14,6 @@ export function constraintFor(form: AnswerForm): Constraint {
   switch (form.kind) {
     case "choice":
       return { prefill: "", grammar: `root ::= ${form.options.map(literal).join(" | ")}` };
-    case "sentence":
-      return { prefill: "", grammar: `root ::= [A-Z\`] ([^.\\n] | "." [^ \\n]){10,${LONGEST_SENTENCE}} "."` };
     case "file":
       return { prefill: `${FENCE}${form.language}\n`, grammar: `root ::= (([^\`\\n] [^\\n]*)? "\\n")+ "${FENCE}"` };
     case "block":
@@ -29,7 +26,7 @@ function blockGrammar({ start, closed, mostLines }: AnswerForm & { kind: "block"
   const indent = literal(indentOf(start));
   const gap = literal(start.slice(start.trimEnd().length));
   return [
-    `root ::= ${gap} [^\\n]+ "\\n" ("\\n"? line){${Number(closed)},${mostLines}} ending`,
+    `root ::= ${gap} [^\\n]+ "\\n" ("\\n"? line){0,${mostLines}} ending`,
     // The second kind goes on with the block, as `) {` and `} else {` do.
     `line ::= ${indent} ([ \\t] [^\\n]* | (")" | "} ") [^\\n]* [{:] | "{") "\\n"`,
     closed
