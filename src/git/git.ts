@@ -68,7 +68,7 @@ export function createGit({ folder, host, deadlineMs = DEFAULT_DEADLINE_MS }: Gi
           ...createRepository(location, sealed, past, new Turns(), listings, mergeBases),
           ...sealing,
           id,
-          wholeId: whole.id,
+          isSealed: true,
         };
       },
       async removeSealed(owner) {

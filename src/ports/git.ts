@@ -148,8 +148,7 @@ export interface CheckoutLayer {
 export interface Repository {
   /** Stable for one location, and safe as a folder name. */
   readonly id: string;
-  /** For a sealed repository, the id of the whole one. They share their installed dependencies. */
-  readonly wholeId?: string;
+  readonly isSealed?: boolean;
   /** The absolute path or the URL, without credentials. */
   readonly location: string;
   readonly workingTree?: WorkingTree;
@@ -200,7 +199,7 @@ export interface Repository {
   push(update: BranchUpdate): Promise<PushOutcome>;
   /**
    * The repository as it was at `commit`, in a mirror of its own that holds nothing later. It has its own id, and so its
-   * own checkouts and index. `owner` tells apart the users of one commit. It is good while this one is open.
+   * own checkouts, environments and index. `owner` tells apart the users of one commit. It is good while this is open.
    */
   sealedAt(commit: string, owner: string): Promise<Repository>;
   /** Removes what `sealedAt` made for `owner`, and gives the id that it had. */

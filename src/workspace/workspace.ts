@@ -90,8 +90,8 @@ export interface Workspaces {
   open(spec: WorkspaceSpec): Promise<Workspace>;
   /** The cached environment, or else one built in a workspace of `spec`, once however many processes ask. */
   environment(spec: WorkspaceSpec, recipe: EnvironmentRecipe): Promise<Environment>;
-  /** Removes those checkouts of one repository that are not in use. */
-  forget(repositoryId: string): Promise<void>;
+  /** Removes those checkouts and environments of a sealed repository that are not in use. */
+  forget(sealedId: string): Promise<void>;
   /** Removes what dead processes left, and the checkouts and environments that have lain unused this long. */
   clean(unusedForMs: number): Promise<{ readonly removed: number }>;
   /** The checkouts and environments, which never change. It first removes what dead processes left. */

@@ -38,15 +38,9 @@ export function createWorkspaces({ folder, sandbox, settings }: WorkspacesOption
       if (!/^[^/\0]{1,200}$/.test(name) || /^\.\.?$/.test(name)) {
         throw new PullwrightError("environment", `${JSON.stringify(name)} cannot name an environment.`);
       }
-      const key = keyOf(
-        spec.repository.wholeId ?? spec.repository.id,
-        trust,
-        process.platform,
-        process.arch,
-        name,
-        fingerprint,
-        keepInTree,
-      );
+      const { id, isSealed } = spec.repository;
+      const digest = keyOf(id, trust, process.platform, process.arch, name, fingerprint, keepInTree);
+      const key = isSealed ? `${id}-${digest}` : digest;
       (await environments.obtain(key, (draft) => install(site, spec, recipe, draft))).release();
       return { name, key };
     },
@@ -55,8 +49,8 @@ export function createWorkspaces({ folder, sandbox, settings }: WorkspacesOption
       await removeAbandoned(live);
       return [...checkouts.items(BETWEEN_USES_MS), ...environments.items(BETWEEN_USES_MS)];
     },
-    async forget(repositoryId) {
-      await checkouts.clean(0, `${repositoryId}-`);
+    async forget(sealedId) {
+      for (const shelf of [checkouts, environments]) await shelf.clean(0, `${sealedId}-`);
     },
 
     async clean(unusedForMs) {

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { stringify } from "yaml";
-import { readTaskFile } from "../../src/app/evaluation/task-file.js";
+import { readTaskFile, tasksToKeep } from "../../src/app/evaluation/task-file.js";
 import { PullwrightError } from "../../src/domain/errors.js";
 import { proseOf } from "../../src/evaluation/mining/candidates.js";
 import { Purse } from "../../src/evaluation/purse.js";
@@ -77,6 +77,12 @@ test.each([
   ["PAR1\0\0\u0015\u0004abc", "Parquet"],
 ])("refuses a wrong set with its cause (%#)", async (content, cause) => {
   await expect(read(content)).rejects.toThrow(cause);
+});
+
+test("mining does not write over a file of another format", async () => {
+  const folder = temporaryFolder();
+  await read(JSON.stringify(INSTANCE), folder);
+  await expect(tasksToKeep(join(folder, "set"))).rejects.toThrow("is not a task set in JSON");
 });
 
 test("any value in any field gives tasks or an explained refusal", async () => {

@@ -77,7 +77,10 @@ export async function driveAttempt(
   return isCut && ranOutOfMoney(rested, budget) ? OUT_OF_BUDGET : rested;
 }
 
-export const OUT_OF_BUDGET: Postponed = { cause: "budget", reason: "The evaluation's budget is spent." };
+export const OUT_OF_BUDGET: Postponed = {
+  cause: "budget",
+  reason: "What is left of the budget cannot pay for this attempt.",
+};
 
 const isBlocked = (rested: Rested): boolean =>
   rested.run.finalStatus === "blocked" && !OWN_BLOCKS.includes(causeOf(rested) ?? "");

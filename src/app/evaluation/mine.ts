@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { PullwrightError } from "../../domain/errors.js";
 import type { FixTask, Task } from "../../domain/evaluation.js";
@@ -10,7 +9,7 @@ import { openRepository, withRepository } from "../with-repository.js";
 import { groundAt } from "./ground.js";
 import { type Mined, mineFixes, orDrop, validated } from "./mine-fixes.js";
 import { mineReviews } from "./mine-reviews.js";
-import { readTaskFile, writeTaskFile } from "./task-file.js";
+import { readTaskFile, tasksToKeep, writeTaskFile } from "./task-file.js";
 
 /** After so many in a row, older commits are unlikely to install either. */
 const MOST_FAILED_INSTALLS = 8;
@@ -46,7 +45,7 @@ export async function mine(
   const { from, out, limit } = order;
   if (from && resolve(from) === resolve(out))
     throw new PullwrightError("usage", "--from and --out name the same file.", "Give --out another.");
-  const known = new Map((existsSync(out) ? await readTaskFile(out) : []).map((task) => [task.id, task]));
+  const known = new Map((await tasksToKeep(out)).map((task) => [task.id, task]));
   const found: Task[] = [];
   const dropped: MiningResult["dropped"][number][] = [];
   let endedBy: MiningResult["endedBy"] = "exhausted";

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { existsSync } from "node:fs";
 import { readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import { isRecord, type Origin, parseYaml } from "../../config/document.js";
@@ -63,6 +64,15 @@ function parse(text: string, origin: Origin): unknown {
   return isLines
     ? lines.flatMap((line, at) => (line.trim() ? [json(line, ` on line ${at + 1}`)] : []))
     : json(text, "");
+}
+
+/** The tasks of a file that is about to be written again, which would lose what only another format holds. */
+export async function tasksToKeep(file: string): Promise<Task[]> {
+  if (!existsSync(file)) return [];
+  const text = decodeText(await readBounded(file)).trim();
+  if (/^\{\s*"(?:version|tasks)"/.test(text)) return readTaskFile(file);
+  if (text === "") return [];
+  throw new PullwrightError("usage", `${file} exists, and is not a task set in JSON.`, "Give --out another file.");
 }
 
 /** The file is whole at every moment, so an interruption loses nothing. */
