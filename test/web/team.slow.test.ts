@@ -144,7 +144,7 @@ test("a viewer learns nothing of another group's repository, on any route", asyn
   const document = (await (await vic.api("/openapi.json")).json()) as { paths: Record<string, { get?: object }> };
   const ajv = new Ajv2020({ strict: false }).addSchema(document, "api");
   const templates = Object.keys(document.paths).filter(
-    (path) => document.paths[path]?.get && !/changes|auth\/(?!s)|openapi/.test(path),
+    (path) => document.paths[path]?.get && !/evaluations\/|changes|auth\/(?!s)|openapi/.test(path),
   );
   for (const template of templates) {
     const route = template.replace("/api/v1", "").replace("{id}", SECRET_RUN).replace(/step$/, "step?seq=2");

@@ -30,7 +30,10 @@ export function Plot({ data, height, small }: { data: PlotData; height: number; 
   const { title, labels, series, shape, guides = [], format, tick = format } = data;
   const [box, width] = useWidth();
   const [chosen, choose] = useState<number>();
-  const totals = labels.map((_, index) => sum(series, ({ values }) => values[index] ?? 0));
+  const totals =
+    shape === "line"
+      ? series.flatMap(({ values }) => values.map((value) => value ?? 0))
+      : labels.map((_, index) => sum(series, ({ values }) => values[index] ?? 0));
   const most = Math.max(...totals, ...guides.map(({ value, always }) => (always ? value : 0)));
   const ticks = ticksUpTo(most, small ? 2 : 4, data);
   const top = ticks.at(-1) ?? 1;

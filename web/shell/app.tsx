@@ -42,7 +42,7 @@ function Dashboard({ visitor, path, onLeft }: { visitor: Visitor; path: string; 
   const section = SECTIONS.find((each) => each.segment === segment);
 
   // A tab within a page keeps the focus and the scroll position.
-  const page = segment === "runs" ? `${segment}/${below[0]}` : segment;
+  const page = ["runs", "evaluations"].includes(segment) ? `${segment}/${below[0]}` : segment;
   const shown = useRef(page);
   useEffect(() => {
     if (shown.current === page) return;

@@ -1,6 +1,11 @@
 import type { ComponentChild } from "preact";
+import { CampaignPage } from "../campaigns/campaign-page.js";
+import { CampaignsPage } from "../campaigns/campaigns-page.js";
+import { EvaluationPage } from "../evaluations/evaluation-page.js";
+import { EvaluationsPage } from "../evaluations/evaluations-page.js";
 import { OverviewPage } from "../overview/overview-page.js";
 import { ReviewsPage } from "../reviews/reviews-page.js";
+import { RolloutPage } from "../rollout/rollout-page.js";
 import { RunPage } from "../run/run-page.js";
 import { InboxPage } from "../runs/inbox-page.js";
 import { NewRunPage } from "../runs/new-run-page.js";
@@ -27,6 +32,18 @@ export const SECTIONS: readonly Section[] = [
     page: ([id, tab]) => (id ? <RunPage key={id} id={id} tab={tab} /> : <RunsPage />),
   },
   { segment: "reviews", link: { label: "Reviews", icon: "reviews" }, page: ([tab]) => <ReviewsPage tab={tab} /> },
+  {
+    segment: "campaigns",
+    link: { label: "Campaigns", icon: "layers" },
+    // A path with a dot is a file's, so a dry run is at NAME/dry-run.
+    page: (below) => (below[0] ? <CampaignPage key={below.join(".")} id={below.join(".")} /> : <CampaignsPage />),
+  },
+  {
+    segment: "evaluations",
+    link: { label: "Evaluations", icon: "flask" },
+    page: ([id, tab]) => (id ? <EvaluationPage key={id} id={id} tab={tab} /> : <EvaluationsPage />),
+  },
+  { segment: "rollout", link: { label: "Rollout", icon: "flag" }, page: ([tab]) => <RolloutPage tab={tab} /> },
   { segment: "new", page: () => <NewRunPage /> },
 ];
 

@@ -1,3 +1,4 @@
+import { DAY_MS, MINUTE_MS } from "../../domain/durations.js";
 import { isErrorOfKind } from "../../domain/errors.js";
 import { type JournalEntry, lastEntry } from "../../domain/journal.js";
 import { RemoteError } from "../../domain/remote-error.js";
@@ -11,11 +12,10 @@ import type { Services } from "../services.js";
 import { withRepository } from "../with-repository.js";
 import { findPersonsFix } from "./persons-fix.js";
 
-const DAY_MS = 86_400_000;
 const MOST_WAIT_MS = 90 * DAY_MS;
 /** A ticket is often closed a little before its fix is merged. */
 const MERGE_AFTER_CLOSING_MS = 3 * DAY_MS;
-const GRADING_MS = 30 * 60_000;
+const GRADING_MS = 30 * MINUTE_MS;
 
 /** Adds the comparison with the person's fix. Undefined while that fix may still come. */
 export async function withPersonsFix(

@@ -1,4 +1,5 @@
 import { keyOf } from "../../domain/digest.js";
+import { HOUR_MS } from "../../domain/durations.js";
 import { inert } from "../../domain/inert.js";
 import type { Enrolment } from "../../domain/rollout.js";
 import type { Run } from "../../domain/run.js";
@@ -9,7 +10,7 @@ import type { Services } from "../services.js";
 import { verdictOn } from "./verdict.js";
 
 /** The wait between looks grows with a run's age, so that old tickets cost a tracker few requests. */
-const PATIENCE = { shareOfAge: 0.02, mostMs: 6 * 3_600_000 };
+const PATIENCE = { shareOfAge: 0.02, mostMs: 6 * HOUR_MS };
 
 export interface TrialParts {
   readonly services: Services;

@@ -1,3 +1,4 @@
+import { DAY_MS } from "../../domain/durations.js";
 import { type JournalEntry, lastEntry } from "../../domain/journal.js";
 import type { TrialResult } from "../../domain/rollout.js";
 import type { Run } from "../../domain/run.js";
@@ -23,7 +24,7 @@ export function verdictOn(run: Run, entries: readonly JournalEntry[]): TrialResu
     if (ending) return result(ending, index + 1);
   }
   if (run.status === "ended" && !lastEntry(entries, "run_ended")) return result(["void", "Its journal has expired."]);
-  const isStale = published && Date.now() - published.at > UNMERGED_DAYS * 86_400_000;
+  const isStale = published && Date.now() - published.at > UNMERGED_DAYS * DAY_MS;
   return isStale ? result(["failed", `Not merged in ${UNMERGED_DAYS} days.`]) : undefined;
 }
 

@@ -1,0 +1,36 @@
+import type { Formats, Table } from "../../src/domain/evaluation-tables.js";
+import { dollars, duration } from "../core/format.js";
+import { Scroller } from "./parts.js";
+
+export const FORMATS: Formats = { usd: dollars, ms: duration };
+
+/** A table of figures that are already in words. The first cell of a row names it. */
+export const TextTable = ({ label, table: { head, rows } }: { readonly label: string; readonly table: Table }) => (
+  <Scroller label={label}>
+    <table class="tall text-table">
+      {head && (
+        <thead>
+          <tr>
+            {head.map((title, column) => (
+              <th key={title} scope="col" class={column > 0 ? "number" : undefined}>
+                {title}
+              </th>
+            ))}
+          </tr>
+        </thead>
+      )}
+      <tbody>
+        {rows.map(([name, ...cells]) => (
+          <tr key={name}>
+            <th scope="row">{name}</th>
+            {cells.map((cell, column) => (
+              <td key={column} class="number">
+                {cell}
+              </td>
+            ))}
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  </Scroller>
+);
