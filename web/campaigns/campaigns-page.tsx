@@ -1,0 +1,75 @@
+import type { CampaignSummary } from "../../src/domain/campaign.js";
+import { dollars } from "../core/format.js";
+import { Badge, Card, PageHeader, When } from "../ui/parts.js";
+import { Empty, Loaded } from "../ui/states.js";
+import { CAMPAIGN_MARKS, countsText, Progress } from "./marks.js";
+import { usePolled } from "./use-polled.js";
+
+export function CampaignsPage() {
+  const resource = usePolled<{ campaigns: readonly CampaignSummary[] }>("/campaigns");
+  return (
+    <>
+      <PageHeader title="Campaigns" lead="One change, made in many repositories" />
+      <Loaded from={resource}>
+        {({ campaigns }) =>
+          campaigns.length > 0 ? (
+            <CampaignTable campaigns={campaigns} />
+          ) : (
+            <Card>
+              <Empty icon="layers" title="No campaigns yet">
+                <p>
+                  Describe the change in one YAML file, and see its diffs and cost with{" "}
+                  <code>pullwright campaign run FILE --dry-run</code>.
+                </p>
+              </Empty>
+            </Card>
+          )
+        }
+      </Loaded>
+    </>
+  );
+}
+
+const CampaignTable = ({ campaigns }: { readonly campaigns: readonly CampaignSummary[] }) => (
+  <Card flush>
+    <table class="runs">
+      <thead>
+        <tr>
+          <th scope="col">Campaign</th>
+          <th scope="col">Status</th>
+          <th scope="col">Repositories</th>
+          <th scope="col" class="number">
+            Cost
+          </th>
+          <th scope="col" class="number">
+            Started
+          </th>
+        </tr>
+      </thead>
+      <tbody>
+        {campaigns.map((campaign) => (
+          <tr key={campaign.id}>
+            <th scope="row">
+              <a class="covering" href={`/campaigns/${campaign.id.replace(".", "/")}`}>
+                {campaign.dryRun ? `Dry run: ${campaign.title}` : campaign.title}
+              </a>
+              <span class="row-note">
+                <code>{campaign.id}</code> · {countsText(campaign)}
+              </span>
+            </th>
+            <td>
+              <Badge mark={CAMPAIGN_MARKS[campaign.status]} />
+            </td>
+            <td class="optional">
+              <Progress campaign={campaign} />
+            </td>
+            <td class="number">{dollars(campaign.costUsd)}</td>
+            <td class="number muted">
+              <When time={campaign.startedAt} />
+            </td>
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  </Card>
+);
