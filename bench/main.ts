@@ -6,6 +6,7 @@ type Benchmark = (args: readonly string[]) => Promise<Figure[]>;
 
 const BENCHMARKS: Readonly<Record<string, () => Promise<{ default: Benchmark }>>> = {
   campaign: () => import("./campaign.js"),
+  canary: () => import("./canary.js"),
   commands: () => import("./commands.js"),
   admission: () => import("./admission.js"),
   dashboard: () => import("./dashboard.js"),
