@@ -69,7 +69,7 @@ test("run and runs work through a server as they do locally, across its restart,
     [["run", TICKET, "--budget", "31"], {}, 2, /at most \$30/],
     [["runs", "list"], { PULLWRIGHT_TOKEN: "" }, 2, /PULLWRIGHT_TOKEN/],
     [["runs", "list", "--server", "nowhere"], {}, 2, /address is not valid/],
-    [["clean", "--server", server.url], {}, 2, /for run and runs/],
+    [["clean", "--server", server.url], {}, 2, /for run, runs and campaign/],
   ];
   for (const [args, variables, code, cause] of refused) {
     expect(await start(args, variables).ended).toMatchObject({ code, stderr: expect.stringMatching(cause) });
