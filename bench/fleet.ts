@@ -80,7 +80,9 @@ async function measure(
     await sleep(SETTLE_MS);
     const after = { ...(await readMeters(fleet, counts.requests)), seconds };
     const meters = Object.keys(after) as (keyof Reading)[];
-    return Object.fromEntries(meters.map((meter) => [meter, after[meter] - before[meter]])) as Reading;
+    const cost = Object.fromEntries(meters.map((meter) => [meter, after[meter] - before[meter]])) as Reading;
+    console.error(`  CPU seconds: ${byPart(cost, 1)}`);
+    return cost;
   }
   await phase("Polling every repository, and warming up", async () => {
     // Each is asked once for its tickets, and twice for its pull requests.
@@ -131,15 +133,17 @@ function memoryFigures(samples: readonly ReturnType<typeof memoryByPart>[]): Fig
   });
 }
 
+const byPart = (cost: Reading, count: number): string =>
+  PARTS.map((part) => `${part} ${(cost[part] / count).toFixed(3)}`).join(", ");
+
 function costFigures(subject: string, cost: Reading, count: number): Figure[] {
   const figure = (name: string, total: number, unit = ""): Figure => ({
     name: `${subject}: ${name}`,
     value: total / count,
     unit,
   });
-  const byPart = PARTS.map((part) => `${part} ${(cost[part] / count).toFixed(3)}`).join(", ");
   return [
-    figure(`CPU (${byPart})`, cost.parts, "s"),
+    figure(`CPU (${byPart(cost, count)})`, cost.parts, "s"),
     figure("CPU of the whole machine", cost.machine, "s"),
     figure("database growth", cost.bytes / 1024, "KB"),
     figure("transactions", cost.transactions),

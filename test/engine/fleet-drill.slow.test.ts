@@ -6,7 +6,7 @@ test("each ticket gets one pull request, while a worker is frozen, one is killed
   const gitea = await startGitea();
   onTestFinished(() => gitea.stop());
 
-  const drill = await fleetDrill(gitea, { tickets: 5, kills: 1, leaseSeconds: 5 });
+  const drill = await fleetDrill(gitea, { tickets: 5, kills: 1, leaseSeconds: 10 });
 
   expect(drill).toMatchObject({
     delivered: 5,

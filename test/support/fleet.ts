@@ -15,6 +15,9 @@ interface FleetSpec {
   readonly isDurable?: boolean;
 }
 
+/** They must not outlive a test that is killed. */
+const ORPHAN_WATCH = `data:text/javascript,setInterval(() => process.ppid === ${process.pid} || process.kill(process.pid, 9), 2000).unref()`;
+
 export type Fleet = Awaited<ReturnType<typeof startFleet>>;
 
 /** PostgreSQL, Temporal, the built server and the built workers. Each process starts with an empty state folder. */
@@ -30,6 +33,7 @@ export async function startFleet({ workers: count, settings, variables, isDurabl
     const options = {
       home: join(folder, `machine-${started.length}`),
       cwd: folder,
+      nodeOptions: ["--import", ORPHAN_WATCH],
       variables: { ...variables, ...addresses },
     };
     const running = launch([...command, "--json", "--config", "config.yml"], options);

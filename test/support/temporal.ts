@@ -9,23 +9,24 @@ import { freePort } from "./gitea-process.js";
 
 /** Where scripts/test-programs puts it, for a test that is run without scripts/test. */
 const PROGRAMS = `/var/tmp/pullwright-test-programs-${userInfo().uid}/bin`;
+export const TEMPORAL_PATH = [process.env.PATH, PROGRAMS].join(delimiter);
 
 export type Temporal = Awaited<ReturnType<typeof startTemporal>>;
 
-/** A real development server on loopback. A file's tests share one, each with a namespace of the `namespaces` made. */
-export async function startTemporal({ namespaces = 0 } = {}) {
+/** A real development server on loopback. It takes seconds to start, so a file's tests share one. */
+export async function startTemporal() {
   const folder = mkdtempSync(join(tmpdir(), "pullwright-temporal-"));
   const [port, metricsPort] = [await freePort(), await freePort()];
   const address = `127.0.0.1:${port}`;
-  const unused = Array.from({ length: namespaces }, (_, index) => `test-${index}`);
   const command = [
     ...["temporal", "server", "start-dev", "--headless", "--ip=127.0.0.1", `--port=${port}`, "--log-level=error"],
     ...[`--metrics-port=${metricsPort}`, `--db-filename=${join(folder, "temporal.db")}`],
     ...["journal_mode=WAL", "synchronous=OFF"].map((pragma) => `--sqlite-pragma=${pragma}`),
-    ...unused.map((name) => `--namespace=${name}`),
+    // They poll for schedules and batches, which nothing here uses.
+    "--dynamic-config-value=worker.perNamespaceWorkerCount=0",
   ];
   const env = {
-    PATH: [process.env.PATH, PROGRAMS].join(delimiter),
+    PATH: TEMPORAL_PATH,
     HOME: folder,
     TEMPORAL_VERSION_CHECK_DISABLED: "1",
   };
@@ -63,11 +64,6 @@ export async function startTemporal({ namespaces = 0 } = {}) {
     async restart() {
       await down();
       await up();
-    },
-    newNamespace() {
-      const name = unused.shift();
-      if (!name) throw new Error("Start Temporal with more namespaces.");
-      return name;
     },
     async stop() {
       await down();

@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { mkdir, realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { PullwrightError } from "../../domain/errors.js";
+import { isErrorOfKind, PullwrightError } from "../../domain/errors.js";
+import { loadClient } from "../../engine/temporal/packages.js";
 import type { Host } from "../../ports/host.js";
 import { findPostgres } from "../../toolchains/built-in-services.js";
 import { tryLock } from "../../workspace/lock.js";
@@ -69,15 +70,20 @@ export async function runLocalFleet(surroundings: Surroundings, order: LocalFlee
   }
 }
 
+/** Names all that is missing at once. */
 async function findPrograms(host: Host): Promise<{ postgres: string; temporal: string }> {
   const [initdb, temporal] = await Promise.all([findPostgres(host), host.which("temporal")]);
-  if (initdb && temporal) return { postgres: dirname(await realpath(initdb.path)), temporal };
-  const missing = [
-    ...(initdb ? [] : [["PostgreSQL", "Install PostgreSQL, as with `apt-get install postgresql`."]]),
-    ...(temporal ? [] : [["Temporal's command line", "Put `temporal` on PATH. conda-forge has it as temporalio-cli."]]),
-  ];
-  const names = missing.map(([name]) => name).join(" and ");
-  throw new PullwrightError("config", `A local fleet needs ${names}.`, missing.map(([, cure]) => cure).join("\n"));
+  const missing = new Map<string, string>();
+  if (!initdb) missing.set("PostgreSQL", "Install PostgreSQL, as with `apt-get install postgresql`.");
+  if (!temporal)
+    missing.set("Temporal's command line", "Put `temporal` on PATH. conda-forge has it as temporalio-cli.");
+  await loadClient().catch((error: unknown) => {
+    if (!isErrorOfKind(error, "config")) throw error;
+    missing.set("Temporal's packages", error.cure ?? error.message);
+  });
+  if (initdb && temporal && missing.size === 0) return { postgres: dirname(await realpath(initdb.path)), temporal };
+  const names = new Intl.ListFormat("en-GB").format(missing.keys());
+  throw new PullwrightError("config", `A local fleet needs ${names}.`, [...missing.values()].join("\n"));
 }
 
 async function startStores(programs: { postgres: string; temporal: string }, folder: string, start: Start) {
