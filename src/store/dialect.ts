@@ -11,6 +11,10 @@ export function clock<Tables>(database: Kysely<Tables>, laterMs = 0): RawBuilder
   return sql`((extract(epoch from statement_timestamp()) * 1000)::bigint + ${later})`;
 }
 
+/** For an order that is the same everywhere: PostgreSQL sorts text by the rules of its database's language. */
+export const byBytes = <Tables>(database: Kysely<Tables>, column: string): RawBuilder<string> =>
+  isPostgres(database) ? sql`${sql.ref(column)} collate "C"` : sql.ref(column);
+
 /** Until the transaction ends, others wait to change the selected rows, or to lock them likewise. */
 export function locking<Tables, From extends keyof Tables, Row>(
   transaction: Kysely<Tables>,

@@ -1,6 +1,7 @@
 import { type SqlBool, sql } from "kysely";
 import type { Attempt, Evaluation } from "../domain/evaluation.js";
 import type { EvaluationStore } from "../ports/evaluations.js";
+import { byBytes } from "./dialect.js";
 import type { Database } from "./tables.js";
 import { transact } from "./transactions.js";
 
@@ -53,7 +54,7 @@ export function createEvaluationStore(database: Database): EvaluationStore {
         .selectFrom("evaluation_attempts")
         .select("attempt")
         .where("evaluation_id", "=", evaluationId)
-        .orderBy("task_id")
+        .orderBy(byBytes(database, "task_id"))
         .orderBy("number")
         .execute();
       return rows.map(({ attempt }) => JSON.parse(attempt) as Attempt);

@@ -11,6 +11,7 @@ import { createCampaignTables } from "./migrations/007-campaigns.js";
 import { createRolloutTables } from "./migrations/008-rollouts.js";
 import { createFleetTables } from "./migrations/009-fleet.js";
 import { createArtifactTables } from "./migrations/010-artifacts.js";
+import { transact } from "./transactions.js";
 
 type Migration = (database: Kysely<unknown>) => Promise<void>;
 
@@ -35,7 +36,7 @@ const MIGRATIONS: readonly Migration[] = [
  */
 export async function migrate(database: Kysely<unknown>): Promise<void> {
   if ((await isKnown(database)) && (await versionOf(database)) === MIGRATIONS.length) return;
-  await database.transaction().execute(async (transaction) => {
+  await transact(database, async (transaction) => {
     await takeTurn(transaction, "migrations");
     await sql`create table if not exists migrations (version integer primary key)`.execute(transaction);
     let version = await versionOf(transaction);

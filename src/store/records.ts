@@ -56,41 +56,34 @@ export async function updateRecords(database: Database, runId: string, entry: Jo
 }
 
 export async function readRecords(database: Database, runId: string): Promise<RunRecords> {
-  const [workspace, branch, pullRequest, proof, planSet, outcome] = await Promise.all([
-    database
-      .selectFrom("workspaces")
-      .select(["id", "base_ref as baseRef", "base_commit as baseCommit"])
-      .where("run_id", "=", runId)
-      .executeTakeFirst(),
-    database
-      .selectFrom("branches")
-      .select(["name", "commit_id as commit"])
-      .where("run_id", "=", runId)
-      .executeTakeFirst(),
-    database.selectFrom("pull_requests").select("pull_request").where("run_id", "=", runId).executeTakeFirst(),
-    database
-      .selectFrom("proofs")
-      .select("proof")
-      .where("run_id", "=", runId)
-      .orderBy("seq", "desc")
-      .limit(1)
-      .executeTakeFirst(),
-    database
-      .selectFrom("journal")
-      .select("event")
-      .where("run_id", "=", runId)
-      .where("type", "=", "plan_set")
-      .orderBy("seq", "desc")
-      .limit(1)
-      .executeTakeFirst(),
-    database.selectFrom("outcomes").select("outcome").where("run_id", "=", runId).executeTakeFirst(),
-  ]);
+  const proofs = database.selectFrom("proofs").select("proof").where("run_id", "=", runId);
+  const plans = database
+    .selectFrom("journal")
+    .select("event")
+    .where("run_id", "=", runId)
+    .where("type", "=", "plan_set");
+  const row = await database
+    .selectFrom("runs")
+    .leftJoin("workspaces", "workspaces.run_id", "runs.id")
+    .leftJoin("branches", "branches.run_id", "runs.id")
+    .leftJoin("pull_requests", "pull_requests.run_id", "runs.id")
+    .leftJoin("outcomes", "outcomes.run_id", "runs.id")
+    .select(["workspaces.id", "base_ref as baseRef", "base_commit as baseCommit", "branches.name"])
+    .select(["commit_id as commit", "pull_request", "outcome"])
+    .select([proofs.orderBy("seq", "desc").limit(1).as("proof"), plans.orderBy("seq", "desc").limit(1).as("plan")])
+    .where("runs.id", "=", runId)
+    .executeTakeFirst();
+  if (!row) return {};
+  const { id, baseRef, baseCommit, name, commit } = row;
   return {
-    workspace,
-    branch,
-    pullRequest: pullRequest && (JSON.parse(pullRequest.pull_request) as PullRequest),
-    proof: proof && (JSON.parse(proof.proof) as Proof),
-    plan: planSet && (JSON.parse(planSet.event) as EntryOf<"plan_set">).plan,
-    outcome: outcome && (JSON.parse(outcome.outcome) as Outcome),
+    workspace: id === null || baseRef === null || baseCommit === null ? undefined : { id, baseRef, baseCommit },
+    branch: name === null || commit === null ? undefined : { name, commit },
+    pullRequest: parsed<PullRequest>(row.pull_request),
+    proof: parsed<Proof>(row.proof),
+    plan: parsed<EntryOf<"plan_set">>(row.plan)?.plan,
+    outcome: parsed<Outcome>(row.outcome),
   };
 }
+
+const parsed = <Value>(json: string | null): Value | undefined =>
+  json === null ? undefined : (JSON.parse(json) as Value);

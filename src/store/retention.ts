@@ -1,7 +1,7 @@
 import { blobsOf, NOBODY_ASKED } from "../domain/audit.js";
 import { keyOf } from "../domain/digest.js";
 import type { JournalEvent } from "../domain/journal.js";
-import type { PullRequest } from "../domain/run.js";
+import type { PullRequest, RunRequest } from "../domain/run.js";
 import type { Ticket } from "../domain/ticket.js";
 import { addAuditNote } from "./audit-notes.js";
 import { inChunks } from "./chunks.js";
@@ -113,7 +113,7 @@ export async function forgetBefore(database: Database, time: number): Promise<vo
   });
 }
 
-/** Storing a file renews it, so only an old run can need an old one. The hour is for images, which come before their run. */
+/** Storing a file renews it, so only an old run can need an old one. The hour is for those that precede their run. */
 async function forgetBlobs(database: Database, time: number): Promise<void> {
   const old = await database.selectFrom("blobs").select("digest").where("stored_at", "<", time).execute();
   if (old.length === 0) return;
@@ -121,12 +121,13 @@ async function forgetBlobs(database: Database, time: number): Promise<void> {
   const runs = await database
     .selectFrom("runs")
     .innerJoin("tasks", "tasks.id", "runs.task_id")
-    .select(["runs.id", "ticket"])
+    .select(["runs.id", "ticket", "request"])
     .where("expired", "=", 0)
     .where("created_at", "<", time + 3_600_000)
     .execute();
   for (const run of runs) {
     for (const { blob } of (JSON.parse(run.ticket) as Ticket).images ?? []) unneeded.delete(blob);
+    unneeded.delete((JSON.parse(run.request) as RunRequest).review?.pack ?? "");
     const rows = await database
       .selectFrom("journal")
       .select("event")

@@ -95,13 +95,14 @@ test("runs at work ride out a crash of the server, and nothing is stored twice",
 
 test("while the server stays away, a call fails as passing and names no password; later ones work", async () => {
   const url = await migrated();
-  const options = { password: "made-up-password", patienceMs: 0 };
+  const options = { password: "made-up-password", patienceMs: 300 };
   const store = await open(url, options);
   await postgres.down();
   try {
     const message = expect.stringMatching(/^PostgreSQL at 127\.0\.0\.1:\d+\/test_\d+ cannot be reached/);
-    await expect(store.runs.get("a1")).rejects.toMatchObject({ kind: "store_unavailable", message });
-    await expect(open(url, options)).rejects.toMatchObject({ kind: "store_unavailable", message });
+    const failure = { kind: "store_unavailable", message };
+    await racing([store], 20, ({ runs }) => expect(runs.get("a1")).rejects.toMatchObject(failure));
+    await expect(open(url, options)).rejects.toMatchObject(failure);
   } finally {
     await postgres.up();
   }

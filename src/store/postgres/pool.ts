@@ -7,7 +7,7 @@ export interface PostgresOptions {
   /** In place of any that the URL holds. */
   readonly password?: string;
   readonly connections?: number;
-  /** How long a call waits for a server that was there before, and is now away. */
+  /** The longest that a call waits for a server that was there before, and is now away. */
   readonly patienceMs?: number;
 }
 
@@ -20,8 +20,11 @@ const PASSING_STATE = /^(57P0[1235]|53300|08)/;
 /** A server that is down, or a name that is between two servers. */
 const PASSING_SOCKET = /^(ECONN|EPIPE|ETIMEDOUT|EHOST|ENET|ENOTFOUND|EAI_AGAIN|ENOENT)/;
 
+const WRONG_PASSWORD = "28P01";
+
 const CURES: Readonly<Record<string, string>> = {
-  "28P01": "Check the password: in PULLWRIGHT_POSTGRES_URL, or in the variable of fleet.postgres.passwordVariable.",
+  [WRONG_PASSWORD]:
+    "Check the password: in PULLWRIGHT_POSTGRES_URL, or in the variable of fleet.postgres.passwordVariable.",
   "3D000": "Create the database first, as with `createdb`. Pullwright creates its own tables.",
 };
 
@@ -32,6 +35,7 @@ export class Pool {
   private readonly patienceMs: number;
   private wasReached = false;
   private isClosed = false;
+  private recovery: Promise<void> | undefined;
 
   constructor({ url, password, connections, patienceMs = PATIENCE_MS }: PostgresOptions) {
     const address = new URL(url);
@@ -48,6 +52,7 @@ export class Pool {
       types,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
       idleTimeoutMillis: 60_000,
+      allowExitOnIdle: true,
       keepAlive: true,
       keepAliveInitialDelayMillis: 10_000,
     });
@@ -58,13 +63,17 @@ export class Pool {
 
   /** A first connection fails at once: a wrong address is likelier than a restart. */
   async take(): Promise<pg.PoolClient> {
-    for (const deadline = Date.now() + this.patienceMs; ; await sleep(RETRY_MS)) {
+    for (const deadline = Date.now() + this.patienceMs; ; ) {
+      await this.recovery;
       try {
         const client = await this.clients.connect();
         this.wasReached = true;
         return client;
       } catch (error) {
-        if (!isPassing(error) || !this.wasReached || this.isClosed || Date.now() >= deadline) throw this.refusal(error);
+        if (!this.wasReached || !this.mayWait(error, deadline)) throw this.refusal(error);
+        this.recovery ??= this.recover(deadline).finally(() => {
+          this.recovery = undefined;
+        });
       }
     }
   }
@@ -74,15 +83,34 @@ export class Pool {
     await this.clients.end();
   }
 
+  /** Calls pile up during an outage, so one asks for all. It ends when the server is back, or by `deadline`. */
+  private async recover(deadline: number): Promise<void> {
+    for (;;) {
+      await sleep(RETRY_MS);
+      try {
+        return (await this.clients.connect()).release();
+      } catch (error) {
+        if (!this.mayWait(error, deadline)) throw this.refusal(error);
+      }
+    }
+  }
+
+  private mayWait(error: unknown, deadline: number): boolean {
+    return isPassing(error) && !this.isClosed && Date.now() < deadline;
+  }
+
   private refusal(cause: unknown): PullwrightError {
     const code = errorCode(cause) ?? "";
-    const reason = (cause instanceof Error && cause.message) || code;
+    const said = (cause instanceof Error && cause.message) || code;
+    const lacksPassword = said.includes("client password must be");
+    const reason = lacksPassword ? "it asks for a password, and none is set" : said;
     if (isPassing(cause)) {
       const cure = "Check that it runs, and that fleet.postgres.url or PULLWRIGHT_POSTGRES_URL names it.";
       const message = `PostgreSQL at ${this.where} cannot be reached: ${reason}.`;
       return new PullwrightError("store_unavailable", message, cure, { cause });
     }
-    const cure = CURES[code] ?? "Check the URL's user, password, database and sslmode.";
+    const cure =
+      CURES[lacksPassword ? WRONG_PASSWORD : code] ?? "Check the URL's user, database, sslmode and sslrootcert.";
     return new PullwrightError("config", `PostgreSQL at ${this.where} cannot be used: ${reason}.`, cure, { cause });
   }
 }

@@ -72,7 +72,9 @@ export function contentContract(open: Open): void {
     const stores = await open();
     const [store] = stores;
     const [needed, unneeded] = [await store.blobs.put(Buffer.from("kept")), await store.blobs.put(Buffer.from("old"))];
-    await live(store, newRun("open"), [saved(needed)]);
+    const pack = await store.blobs.put(Buffer.from("uncommitted work"));
+    const request = { ...newRun("open").request, review: { headCommit: "c0ffee", pack, trust: "trusted" } } as const;
+    await live(store, { ...newRun("open"), request }, [saved(needed)]);
     await live(store, newRun("ended"), [saved(unneeded), stopped("needs_human")]);
     await store.cache.put("key", 1);
     const later = Date.now() + DAY;
@@ -83,6 +85,7 @@ export function contentContract(open: Open): void {
 
     expect(await store.journals.read("ended")).toEqual([]);
     expect(await store.cache.get("key")).toBeUndefined();
+    expect(String(await store.blobs.get(pack))).toBe("uncommitted work");
     await expect(store.blobs.get(unneeded)).rejects.toMatchObject({ kind: "store" });
     await expect(store.inbox.post("ended", { id: "late", signal: RETRY })).rejects.toMatchObject({ kind: "usage" });
     expect(await checkAudit(store)).toMatchObject({ intact: true, runs: 2 });
