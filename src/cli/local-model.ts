@@ -11,17 +11,18 @@ const WEAKER = "It is far weaker than a hosted model, and suits small fixes.";
 
 /** The local model for a run that has no other. Nothing is downloaded unless the person agrees. */
 export async function offerLocalModel(services: Services, lack: NoModelError): Promise<string> {
+  const refusal = (more: string) => new PullwrightError("config", lack.message, `${lack.cure}\n${more}`);
   const { id, bytes, licence, downloaded } = await (await services.localModels()).offer().catch((error: unknown) => {
     if (!isErrorOfKind(error, "config")) throw error;
-    throw new PullwrightError("config", lack.message, `${lack.cure}\n${explain(error)}`);
+    throw refusal(explain(error));
   });
   if (downloaded) {
     process.stderr.write(`No provider's key is set, so this run uses ${id}.\n${WEAKER}\n`);
     return id;
   }
-  const cure = `${lack.cure}\nTo download an open model of ${gigabytes(bytes)} and run it here, pass --model ${id}`;
+  const byFlag = `To download an open model of ${gigabytes(bytes)} and run it here, pass --model ${id}`;
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
-    throw new PullwrightError("config", `${lack.message} There is no terminal to ask about a local one.`, cure);
+    throw refusal(`There is no terminal on which to ask about a local model. ${byFlag}`);
   }
   process.stderr.write(
     `No provider's key is set. An open model can run on this machine instead:\n  ${id}\n${WEAKER}\n`,
@@ -30,7 +31,7 @@ export async function offerLocalModel(services: Services, lack: NoModelError): P
   const message = `Download it from Hugging Face into ${services.home} (${gigabytes(bytes)}, ${licence})?`;
   const answer = await confirm({ message, initialValue: false, output: process.stderr });
   if (typeof answer === "symbol") throw new Interrupted(130, "Cancelled. Nothing was downloaded.");
-  if (!answer) throw new PullwrightError("config", lack.message, cure);
+  if (!answer) throw refusal(byFlag);
   return id;
 }
 

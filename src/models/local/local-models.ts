@@ -14,7 +14,7 @@ import { memoryLimit, offersFor, usesTools } from "./offers.js";
 
 const CONTEXT_TOKENS = { guided: 8192, free: 32_768 };
 const INSTALL =
-  "Install it with `brew install llama.cpp` or `conda install -c conda-forge llama.cpp`, or put a release from https://github.com/ggml-org/llama.cpp on PATH.";
+  "Install it with `brew install llama.cpp`, or put a release from https://github.com/ggml-org/llama.cpp on PATH.";
 
 interface Machine {
   readonly host: Host;
