@@ -30,6 +30,20 @@ function load(specifier: string): Promise<unknown> {
   return module;
 }
 
+/**
+ * A review is over before most optimised code has paid for itself, and compiling it costs a sixth of its processor time.
+ * Other releases have other flags. Node's own modules come first, since their compiled code is refused once a flag is set.
+ */
+function optimiseLess(): void {
+  if (!process.version.startsWith("v20.")) return;
+  for (const name of "child_process crypto fs/promises http os stream/web timers/promises tls zlib".split(" ")) {
+    require(`node:${name}`);
+  }
+  const { setFlagsFromString } = require("node:v8") as typeof import("node:v8");
+  setFlagsFromString("--wasm-tiering-budget=100000000 --interrupt-budget=400000 --semi-space-growth-factor=16");
+}
+
+if (command === "review") optimiseLess();
 // A wrong call may name no command at all.
 process.on("exit", (code) => code <= 1 && cache.save());
 await load(BUNDLE.entry);

@@ -45,7 +45,15 @@ type JsonSchema = z.core.JSONSchema.JSONSchema;
  * a quoted number, one value for a list, and a key left empty. What fits nothing is left for validation to name.
  */
 export function respell(schema: z.ZodType, value: unknown, origin: Origin): unknown {
-  return respellAs(z.toJSONSchema(schema, { io: "input", unrepresentable: "any" }), value, origin);
+  return respellAs(z.toJSONSchema(partUsed(schema, value), { io: "input", unrepresentable: "any" }), value, origin);
+}
+
+/** Describing every setting takes longer than reading a file, and most files give only a few. */
+function partUsed(schema: z.ZodType, value: unknown): z.ZodType {
+  if (!(schema instanceof z.ZodObject) || !isRecord(value)) return schema;
+  const given = new Set(Object.keys(value).map(bare));
+  const used = Object.entries(schema.shape).filter(([key]) => given.has(bare(key)));
+  return z.object(Object.fromEntries(used)).catchall(schema.def.catchall ?? z.unknown());
 }
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

@@ -22,8 +22,13 @@ function diffTree(mirror: Mirror, from: string, to: string, options: readonly st
   return mirror.git.with({ variables: { GIT_LITERAL_PATHSPECS: "0" } }).bytes([...args, "--", ...paths]);
 }
 
+const reversed = ([oldMode, mode, oldId, id, letter]: readonly string[]) => [
+  ...[mode, oldMode, id, oldId],
+  letter === "A" ? "D" : letter === "D" ? "A" : letter,
+];
+
 /** Parses `--raw -z`, and `--numstat` after it. */
-export function parseRawDiff(output: Buffer): { changes: RawChange[]; counts: string[][] } {
+export function parseRawDiff(output: Buffer, backwards = false): { changes: RawChange[]; counts: string[][] } {
   const changes: RawChange[] = [];
   const counts: string[][] = [];
   const fields = nulSeparated(output);
@@ -38,7 +43,8 @@ export function parseRawDiff(output: Buffer): { changes: RawChange[]; counts: st
       }
       continue;
     }
-    const [oldMode, mode = "", oldId = "", id = "", letter = ""] = field.slice(1).split(" ");
+    const given = field.slice(1).split(" ");
+    const [oldMode, mode = "", oldId = "", id = "", letter = ""] = backwards ? reversed(given) : given;
     const status = STATUSES[letter.charAt(0)] ?? "modified";
     const blobs = [oldMode === "160000" ? "" : oldId, mode === "160000" ? "" : id].filter((blob) => /[^0]/.test(blob));
     changes.push({ status, ...(status === "renamed" && { oldPath: next() }), path: next(), mode, id, blobs });
@@ -52,7 +58,10 @@ function rawDiff(mirror: Mirror, from: string, to: string, options: readonly str
 }
 
 export async function rawChanges(mirror: Mirror, from: string, to: string): Promise<RawChange[]> {
-  return parseRawDiff(await rawDiff(mirror, from, to, ["--raw", "-z", "--no-renames"])).changes;
+  // With no renames, one listing serves both directions.
+  const [first, second] = from < to ? [from, to] : [to, from];
+  const output = await rawDiff(mirror, first, second, ["--raw", "-z", "--no-renames"]);
+  return parseRawDiff(output, first !== from).changes;
 }
 
 /** Git gives up at the first blob that it lacks, so the diff is then made again without those files. */

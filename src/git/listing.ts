@@ -7,6 +7,7 @@ import { objectId } from "./layout.js";
 import { Listing } from "./listing-view.js";
 import type { Mirror } from "./mirror.js";
 import { inGitOrder } from "./path-order.js";
+import { listSmallTree } from "./small-tree.js";
 import { fileMode, unsafePath } from "./tree-format.js";
 
 /** A smaller tree is listed as quickly as it is compared. */
@@ -61,7 +62,8 @@ function fileAt(listing: Listing, folder: string): string | undefined {
 
 /** Refuses a tree that could make a checkout write outside its folder or into `.git`. */
 export async function listEntries(mirror: Mirror, revision: string): Promise<Listing> {
-  const output = await mirror.git.bytes(["ls-tree", "-r", "-z", objectId(revision)]);
+  const output =
+    (await listSmallTree(mirror, objectId(revision))) ?? (await mirror.git.bytes(["ls-tree", "-r", "-z", revision]));
   const text = output.toString("latin1");
   const ascii = isAscii(output);
   // Each record is `mode type id`, a tab and the path.

@@ -18,6 +18,7 @@ interface Request {
 
 /** Reads objects through one `git cat-file`, which starts on demand and never keeps the harness alive. */
 export class ObjectReader {
+  isClosed = false;
   private session: Session | undefined;
   private readonly idsRead = new WeakMap<Uint8Array, string>();
 
@@ -37,6 +38,7 @@ export class ObjectReader {
   }
 
   close(): void {
+    this.isClosed = true;
     this.session?.end(new PullwrightError("git", "The repository was closed while it was being read."));
   }
 }

@@ -9,11 +9,11 @@ import { temporaryFolder } from "../support/folders.js";
 import { createRepository } from "../support/repositories.js";
 import { deleted, file, gitIn, open } from "./support.js";
 
-it("lists a tree near a large one as git does", async () => {
+it.each([2, 2000])("lists a tree near one of %i files as git does", async (length) => {
   const source = createRepository({ "a/a": "", "a.b": "", "😀/a": "", b: "" });
   const folder = temporaryFolder();
   const repository = await open(source.folder, { folder });
-  const filler = Array.from({ length: 2000 }, (_, index) => file(`m/${index}`, source.first, "160000"));
+  const filler = Array.from({ length }, (_, index) => file(`m/${index}`, source.first, "160000"));
   const large = await repository.writeTree((await repository.pin()).commit, filler);
   const whole = await (await repository.tree(large)).entries();
   expect(await (await repository.tree(large)).entries()).toBe(whole);
