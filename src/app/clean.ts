@@ -1,10 +1,9 @@
 import { resolveSettings } from "../config/settings-files.js";
+import { DAY_MS } from "../domain/durations.js";
 import { applyRetention } from "./audit/retention.js";
 import { createTrimmer } from "./caches/trim.js";
 import { neededMirrors } from "./needed-mirrors.js";
 import type { Services } from "./services.js";
-
-const DAY_MS = 24 * 60 * 60 * 1000;
 
 /** Removes what can be made again: leftover workspaces, and unused mirrors, checkouts, environments, indexes and results. */
 export async function clean(services: Services, olderThanDays: number): Promise<{ readonly removed: number }> {

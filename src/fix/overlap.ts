@@ -1,9 +1,8 @@
+import { HOUR_MS } from "../domain/durations.js";
 import { type JournalEvent, lastEntry } from "../domain/journal.js";
 import { workspaceAt } from "../domain/pinned-base.js";
 import { oneLine } from "../domain/text.js";
 import type { FixContext } from "./context.js";
-
-const HOUR_MS = 3_600_000;
 
 async function overlapping({ held, parts }: FixContext): Promise<{ id: string; files: string[] } | undefined> {
   const planned = new Set(lastEntry(held.entries, "plan_set")?.plan.files);

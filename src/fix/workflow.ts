@@ -1,6 +1,7 @@
 import { nextSignal } from "../agent/between-steps.js";
 import { beginsAttempt } from "../domain/attempts.js";
 import { nextBatchLook } from "../domain/batch.js";
+import { DAY_MS, MINUTE_MS } from "../domain/durations.js";
 import { explain, isErrorOfKind, type PullwrightError } from "../domain/errors.js";
 import { budgetGivenIn } from "../domain/given-budget.js";
 import { type JournalEvent, lastEntry } from "../domain/journal.js";
@@ -26,8 +27,6 @@ import { withStoredCommits } from "./stored-commits.js";
 type StageStep = (context: FixContext, signal: AbortSignal) => Promise<readonly JournalEvent[]>;
 
 const STAGES: Readonly<Record<FixStage, StageStep>> = { admit, prepare, work, prove, publish, follow };
-const MINUTE_MS = 60_000;
-const DAY_MS = 24 * 60 * MINUTE_MS;
 
 export function createFixWorkflow(parts: FixParts): Workflow {
   return (held) => {

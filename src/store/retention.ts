@@ -1,5 +1,6 @@
 import { blobsOf, NOBODY_ASKED } from "../domain/audit.js";
 import { keyOf } from "../domain/digest.js";
+import { HOUR_MS } from "../domain/durations.js";
 import type { JournalEvent } from "../domain/journal.js";
 import type { PullRequest, RunRequest } from "../domain/run.js";
 import type { Ticket } from "../domain/ticket.js";
@@ -123,7 +124,7 @@ async function forgetBlobs(database: Database, time: number): Promise<void> {
     .innerJoin("tasks", "tasks.id", "runs.task_id")
     .select(["runs.id", "ticket", "request"])
     .where("expired", "=", 0)
-    .where("created_at", "<", time + 3_600_000)
+    .where("created_at", "<", time + HOUR_MS)
     .execute();
   for (const run of runs) {
     for (const { blob } of (JSON.parse(run.ticket) as Ticket).images ?? []) unneeded.delete(blob);

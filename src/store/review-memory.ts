@@ -1,4 +1,5 @@
 import { type ExpressionBuilder, type SqlBool, sql } from "kysely";
+import { DAY_MS } from "../domain/durations.js";
 import { type PostedFinding, type Remark, wasUseful } from "../domain/posted-finding.js";
 import type { FindingFilter, ReviewMemory } from "../ports/review-memory.js";
 import { inChunks, inLockOrder } from "./chunks.js";
@@ -6,8 +7,6 @@ import { addRemarks, placeOf } from "./remarks.js";
 import { addSpend } from "./spend.js";
 import type { Database, Tables } from "./tables.js";
 import { transact } from "./transactions.js";
-
-const DAY_MS = 86_400_000;
 
 const matching =
   ({ forge, repo, number, runId, fingerprint, fate, idPrefix }: Partial<FindingFilter>) =>

@@ -1,9 +1,9 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import { installationSettings } from "../../config/settings-files.js";
+import { DAY_MS } from "../../domain/durations.js";
 import type { Services } from "../services.js";
 
-const DAY_MS = 86_400_000;
 const PAGE = 200;
 
 /** Removes the content of the runs that ended longer ago than the operator keeps them, and says how many. */

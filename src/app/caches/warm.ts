@@ -1,10 +1,10 @@
+import { DAY_MS } from "../../domain/durations.js";
 import type { RunRequest } from "../../domain/run.js";
 import type { RunStore } from "../../ports/store.js";
 import { fixSettings } from "../drive-fix.js";
 import type { Services } from "../services.js";
 import { withRepository } from "../with-repository.js";
 
-const DAY_MS = 86_400_000;
 const RUNS_COUNTED = 1000;
 /** Fewer runs say nothing about where the next will be. */
 const FEWEST_RUNS = 3;

@@ -1,9 +1,7 @@
+import { HOUR_MS, MINUTE_MS } from "../../domain/durations.js";
 import type { FigureName, Reading, Tally } from "../../domain/overview.js";
 import { percentile } from "./percentile.js";
 import type { Work } from "./work.js";
-
-const MINUTE_MS = 60_000;
-const HOUR_MS = 60 * MINUTE_MS;
 
 /** What the work of one repository in one interval adds up to. Any figure for several follows from their sums. */
 export class Sums {

@@ -1,8 +1,9 @@
 import { installationSettings } from "../../config/settings-files.js";
+import { DAY_MS } from "../../domain/durations.js";
 import type { Overview } from "../../domain/overview.js";
 import type { Services } from "../services.js";
 import { Sums, tally } from "./figures.js";
-import { DAY_MS, type RecentRuns } from "./recent-runs.js";
+import type { RecentRuns } from "./recent-runs.js";
 
 export interface OverviewOrder {
   /** Whole days, the last of which is today. */

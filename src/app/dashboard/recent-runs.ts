@@ -1,8 +1,8 @@
+import { DAY_MS } from "../../domain/durations.js";
 import type { RunFacts } from "../../domain/run-facts.js";
 import type { FactStore } from "../../ports/dashboard-store.js";
 import { type Work, workOf } from "./work.js";
 
-export const DAY_MS = 86_400_000;
 export const LONGEST_PERIOD_DAYS = 366;
 /** A slow transaction, or another replica's clock, can date a change before the last look. */
 const OVERLAP_MS = 30_000;
@@ -36,7 +36,10 @@ export async function openRecentRuns(store: FactStore): Promise<RecentRuns> {
     repos.set(repo, repo);
     const key = facts.kind === "fix" ? facts.ticket : id;
     const same = known.get(key);
-    if (same) {
+    if (facts.needless) {
+      if (!same?.ids.includes(id)) return;
+      forget(key, same, id);
+    } else if (same) {
       const index = same.ids.includes(id) ? same.ids.indexOf(id) : same.ids.push(id) - 1;
       if ((same.runs[index]?.seq ?? -1) >= facts.seq) return;
       same.runs[index] = facts;
@@ -45,6 +48,15 @@ export async function openRecentRuns(store: FactStore): Promise<RecentRuns> {
       known.set(key, { ids: [id], runs: [facts], work: workOf(repo, [facts]) });
     }
     versions.set(repo, (versions.get(repo) ?? 0) + 1);
+  }
+
+  /** A repository in which a campaign found nothing to change was never a ticket. */
+  function forget(key: string, same: Known, id: string): void {
+    const index = same.ids.indexOf(id);
+    same.ids.splice(index, 1);
+    same.runs.splice(index, 1);
+    if (same.runs.length === 0) known.delete(key);
+    else same.work = workOf(same.work.repo, same.runs);
   }
 
   async function refresh(): Promise<void> {

@@ -1,3 +1,4 @@
+import { HOUR_MS } from "../../domain/durations.js";
 import { explain } from "../../domain/errors.js";
 import { type JobRunnerParts, startJobRunner } from "../../engine/job-runner.js";
 import { rateLimitOn } from "../../engine/outages.js";
@@ -19,7 +20,6 @@ import { hearPullRequest } from "./steering.js";
 import type { Installation } from "./ticket-case.js";
 import { lookAtTicket } from "./ticket-watch.js";
 
-const HOUR_MS = 3_600_000;
 /** No service redelivers later than this. */
 const DELIVERIES_KEPT_MS = 96 * HOUR_MS;
 

@@ -1,5 +1,6 @@
 import type { Alert } from "../../config/telemetry-settings.js";
 import { keyOf } from "../../domain/digest.js";
+import { DAY_MS } from "../../domain/durations.js";
 import { inert } from "../../domain/inert.js";
 import { entriesOf } from "../../domain/journal.js";
 import type { RunFacts } from "../../domain/run-facts.js";
@@ -14,7 +15,6 @@ const LOOK_BACK = 60;
 const ENOUGH = 10;
 const COST = { factor: 3, leastUsd: 0.5 };
 const SPIKE = { runs: 10, rise: 0.4 };
-const DAY_MS = 86_400_000;
 
 interface Warning {
   /** Equal for warnings that are one piece of news. */

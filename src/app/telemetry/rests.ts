@@ -1,4 +1,5 @@
 import type { AuditNote, ChainHead } from "../../domain/audit.js";
+import { DAY_MS } from "../../domain/durations.js";
 import type { JournalEntry } from "../../domain/journal.js";
 import type { Run } from "../../domain/run.js";
 import type { Store } from "../../ports/store.js";
@@ -6,7 +7,7 @@ import { notesOf } from "../audit/paging.js";
 import { openNote } from "../service/notes.js";
 
 /** Neither a new receiver nor one that was long down is flooded with the past. */
-const FRESH_MS = 24 * 3_600_000;
+const FRESH_MS = DAY_MS;
 
 /** A run that has ended, or waits for a person or its pull request. */
 export interface Rest {

@@ -1,4 +1,5 @@
 import { keyOf } from "../../domain/digest.js";
+import { MINUTE_MS } from "../../domain/durations.js";
 import { type CiJob, type CiState, WAITING_FOR_CI } from "../../domain/follow-events.js";
 import { entriesOf, type JournalEvent, lastEntry } from "../../domain/journal.js";
 import { oneLine } from "../../domain/text.js";
@@ -7,7 +8,6 @@ import { askOwners } from "../publishing/pull-request.js";
 import { answerFailure } from "./ci-repair.js";
 import { rest, type Watch } from "./watch.js";
 
-const MINUTE_MS = 60_000;
 /** For this long after a retry, the forge may still show the attempt that failed. */
 const RETRY_SHOWS_WITHIN_MS = 2 * MINUTE_MS;
 

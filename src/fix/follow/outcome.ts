@@ -1,10 +1,11 @@
+import { DAY_MS } from "../../domain/durations.js";
 import { entriesOf, type JournalEntry, type JournalEvent, lastEntry } from "../../domain/journal.js";
 import type { Outcome } from "../../domain/run.js";
 import type { ForgePullRequest } from "../../ports/forge.js";
 import type { FixContext } from "../context.js";
 import { roundsOf } from "./rounds.js";
 
-const REVERT_WINDOW_MS = 30 * 24 * 3_600_000;
+const REVERT_WINDOW_MS = 30 * DAY_MS;
 
 /** Records how a pull request ended, and who decided it. */
 export function endingOf(entries: readonly JournalEntry[], live: ForgePullRequest): JournalEvent[] {

@@ -1,11 +1,12 @@
 import { z } from "zod";
 import type { Diagnosis } from "../../domain/diagnosis.js";
+import { DAY_MS } from "../../domain/durations.js";
 import { RemoteError } from "../../domain/remote-error.js";
 import type { Account } from "../../ports/discussion.js";
 import { ACCESS_CURE, type GitlabApi, projectRoute } from "./api.js";
 
 const DEVELOPER = 30;
-const EXPIRY_WARNING_MS = 14 * 24 * 3_600_000;
+const EXPIRY_WARNING_MS = 14 * DAY_MS;
 
 const project = z.object({
   path_with_namespace: z.string(),

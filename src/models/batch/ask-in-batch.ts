@@ -1,4 +1,5 @@
 import type { Charge } from "../../domain/conversation.js";
+import { MINUTE_MS } from "../../domain/durations.js";
 import { oneLine } from "../../domain/text.js";
 import type { BatchRequest, ModelFailure, ModelOutcome, ModelRequest } from "../../ports/model.js";
 import { attempt } from "../attempt.js";
@@ -10,7 +11,6 @@ import type { Pricing } from "../providers/provider.js";
 import type { BatchApi } from "./batch-api.js";
 import { plainRequest, replying } from "./whole-reply.js";
 
-const MINUTE_MS = 60_000;
 /** Both providers take half of the price. */
 const DISCOUNT = 0.5;
 /** A batch expires after 24 hours. */

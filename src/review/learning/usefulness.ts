@@ -1,9 +1,9 @@
 import type { ReviewSettings } from "../../config/review-settings.js";
+import { DAY_MS } from "../../domain/durations.js";
 import { isDeterministic } from "../../domain/posted-finding.js";
 import { CATEGORIES, type Category } from "../../domain/review.js";
 import type { FindingScope, ReviewMemory, Tally } from "../../ports/review-memory.js";
 
-const DAY_MS = 86_400_000;
 /** A quiet category gets no new ratings, so it speaks again once enough of its old ones have left this window. */
 const QUIET = { days: 30, ratings: 10 };
 const BLOCKING = { days: 180, ratings: 40, precision: 0.95 };

@@ -1,8 +1,8 @@
 import { KeyObject, randomBytes, webcrypto } from "node:crypto";
 import { isIP } from "node:net";
+import { DAY_MS } from "../../domain/durations.js";
 
 const KEY = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
-const DAY_MS = 86_400_000;
 
 /** A certificate authority that lasts for one proxy. Its key is never written down. */
 export interface Authority {

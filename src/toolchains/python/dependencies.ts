@@ -1,4 +1,5 @@
 import { keyOf } from "../../domain/digest.js";
+import { DAY_MS } from "../../domain/durations.js";
 import type { Tree } from "../../ports/git.js";
 import { environmentRoot, SCRATCH_ROOT } from "../../workspace/workspace.js";
 import { readAsset } from "../assets.js";
@@ -16,7 +17,6 @@ import { nameOf } from "./requirements.js";
 import { packageSources } from "./sources.js";
 import { inUseSince } from "./versions.js";
 
-const DAY_MS = 86_400_000;
 const OLD_AFTER_MS = 365 * DAY_MS;
 /** Old commits this close together share an environment, if their manifests agree. */
 const ERA_MS = 90 * DAY_MS;

@@ -1,12 +1,11 @@
 import { resolveSettings } from "../../../config/settings-files.js";
+import { DAY_MS } from "../../../domain/durations.js";
 import { lazy } from "../../../domain/lazy.js";
 import { openReviewed, type ReviewedRepository } from "../../review-desk.js";
 import { servedPaths } from "../../served-repositories.js";
 import type { Services } from "../../services.js";
 import { openNote } from "../notes.js";
 import type { Installation } from "../ticket-case.js";
-
-const DAY_MS = 86_400_000;
 
 export interface ServedForReview extends ReviewedRepository {
   /** By number: the heads of the pull requests that were over a day old when reviews were first turned on. */
