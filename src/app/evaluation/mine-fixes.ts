@@ -55,13 +55,13 @@ export async function* mineFixes(mine: Mine): AsyncIterable<Mined<FixTask>> {
   }
 
   async function examine(id: string, commit: ParentedCommit, base: string): Promise<{ task: FixTask } | Drop> {
-    const fix = { commit: commit.id };
-    const tests =
-      (await orDrop(watching, () => screen(mine, commit, base))) ??
-      (await validated(services, repository, { id, base, fix }, watching));
-    if ("reason" in tests) return tests;
+    const unfit = await orDrop(watching, () => screen(mine, commit, base));
+    if (unfit) return unfit;
     const asked = await minedTicket(services, home, await messageOf(repository, commit));
     if (!asked) return { reason: "no_ticket" };
+    const fix = { commit: commit.id };
+    const tests = await validated(services, repository, { id, base, fix }, watching);
+    if ("reason" in tests) return tests;
     const { language, ...hidden } = tests;
     const labels = { id, repo: repository.location, language, kind: kindOf(asked.ticket) };
     return { task: { type: "fix", ...labels, base, ...services.redactor.deep(asked), fix, ...hidden } };

@@ -6,6 +6,7 @@ import { absoluteLocation } from "../../app/origin.js";
 import type { RunObserver } from "../../engine/held-run.js";
 import { predictionsOf } from "../../evaluation/swe-bench.js";
 import { type GlobalOptions, invoke } from "../invocation.js";
+import { downloadModel } from "../local-model.js";
 import { withProgress } from "../task-progress.js";
 import { print, printable, printJson } from "../terminal.js";
 import { attemptLine, evaluationView, isFinished } from "../views/evaluation-run.js";
@@ -22,10 +23,12 @@ interface EvaluateOptions extends GlobalOptions {
 
 export function evaluate(set: string, options: EvaluateOptions): Promise<void> {
   const { model, k, budget: budgetUsd, concurrency, repo, again = false } = options;
-  return invoke(options, async ({ services, signal, user }) => {
+  return invoke(options, async (invocation) => {
+    const { services, signal, user } = invocation;
     const given = set === NEGATIVE_SUITE ? await negativeTasks(services) : await readTaskFile(set);
     const tasks = repo ? given.map((task) => ({ ...task, repo: absoluteLocation(repo) })) : given;
     const order = { set: basename(set), tasks, model, k, budgetUsd, concurrency, again, requestedBy: user };
+    if (model) await downloadModel(invocation, model);
     const result = await withProgress(signal, (watching) => {
       const observer: RunObserver = {
         onAnnouncement: (runId, text) => watching.show(`run ${runId}: ${text}`),
