@@ -43,7 +43,7 @@ export default async function localModel([file, given]: readonly string[]): Prom
   const home = given ? resolve(given) : makeFolder();
   console.error(`The state is kept in ${home}`);
   async function pullwright(...args: string[]) {
-    const { child, ended } = launch(args, { home });
+    const { child, ended } = launch(args, { home, variables: { LLAMA_ARG_CACHE_RAM: "1024" } });
     child.stderr.pipe(process.stderr);
     const result = await ended;
     if (result.code !== 0)
@@ -63,16 +63,9 @@ export default async function localModel([file, given]: readonly string[]): Prom
     });
     await pullwright("eval", "mine", "--from", "written.json", "--out", "tasks.json");
   }
-  const run = await pullwright(
-    "eval",
-    "run",
-    "tasks.json",
-    "--model",
-    `local/${resolve(file)}`,
-    "-k",
-    `${TRIES}`,
-    "--json",
-  );
+  // One run's tests overlap with another's inference.
+  const flags = ["--model", `local/${resolve(file)}`, "-k", `${TRIES}`, "--concurrency", "3", "--json"];
+  const run = await pullwright("eval", "run", "tasks.json", ...flags);
   console.log((await pullwright("eval", "report")).stdout);
 
   const attempts: { taskId: string; passed: boolean; verdict?: string }[] = run.json.attempts;

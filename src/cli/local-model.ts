@@ -1,7 +1,7 @@
 import type { Services } from "../app/services.js";
 import type { NoModelError } from "../app/start-fix.js";
 import { explain, isErrorOfKind, PullwrightError } from "../domain/errors.js";
-import { gigabytes } from "../domain/text.js";
+import { fileSize } from "../domain/text.js";
 import { Interrupted } from "./failure.js";
 import type { Invocation } from "./invocation.js";
 import { openStatusLine, type StatusLine } from "./status-line.js";
@@ -20,7 +20,7 @@ export async function offerLocalModel(services: Services, lack: NoModelError): P
     process.stderr.write(`No provider's key is set, so this run uses ${id}.\n${WEAKER}\n`);
     return id;
   }
-  const byFlag = `To download an open model of ${gigabytes(bytes)} and run it here, pass --model ${id}`;
+  const byFlag = `To download an open model of ${fileSize(bytes)} and run it here, pass --model ${id}`;
   if (!process.stdin.isTTY || !process.stderr.isTTY) {
     throw refusal(`There is no terminal on which to ask about a local model. ${byFlag}`);
   }
@@ -28,7 +28,7 @@ export async function offerLocalModel(services: Services, lack: NoModelError): P
     `No provider's key is set. An open model can run on this machine instead:\n  ${id}\n${WEAKER}\n`,
   );
   const { confirm } = await import("@clack/prompts");
-  const message = `Download it from Hugging Face into ${services.home} (${gigabytes(bytes)}, ${licence})?`;
+  const message = `Download it from Hugging Face into ${services.home} (${fileSize(bytes)}, ${licence})?`;
   const answer = await confirm({ message, initialValue: false, output: process.stderr });
   if (typeof answer === "symbol") throw new Interrupted(130, "Cancelled. Nothing was downloaded.");
   if (!answer) throw refusal(byFlag);
@@ -43,7 +43,7 @@ export async function downloadModel({ services, signal }: Invocation, id: string
     line ??= openStatusLine(() => "Downloading");
     const percent = Math.floor((100 * done) / total);
     const bar = "█".repeat(Math.floor((BAR_WIDTH * done) / total)).padEnd(BAR_WIDTH, "░");
-    const words = `${percent}% of ${gigabytes(total)}${done === total ? ", checking its SHA-256" : ""}`;
+    const words = `${percent}% of ${fileSize(total)}${done === total ? ", checking its SHA-256" : ""}`;
     line.show(`${bar} ${words}`);
     const tenths = Math.floor(percent / 10);
     if (!line.live && tenths > told) line.log(`Downloading the model: ${words}`);

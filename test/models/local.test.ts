@@ -138,3 +138,9 @@ test.each([
   const outcome = await (await machine(variables).gateway(model)).complete(request(CHOICE));
   expect(outcome).toMatchObject({ ok: false, failure: "cannot_run", reason: expect.stringMatching(reason) });
 });
+
+test("does not ask for a tool call that the chat template cannot express", async () => {
+  const { model, variables } = fakeLlama();
+  const outcome = await (await machine(variables).gateway(model)).complete(request());
+  expect(outcome).toMatchObject({ failure: "cannot_run", reason: expect.stringContaining("has no tools") });
+});

@@ -17,6 +17,7 @@ createServer(async (request, response) => {
   const send = (status, body) => response.writeHead(status).end(JSON.stringify(body));
   if (request.url === "/health") return send(200, { status: "ok" });
   if (request.headers.authorization !== `Bearer ${process.env.LLAMA_API_KEY}`) return send(401, {});
+  if (request.url === "/props") return send(200, { chat_template_caps: { supports_tool_calls: false } });
   const body = await json(request);
   if (request.url === "/apply-template") return send(200, { prompt: body.messages.map((m) => m.content).join("\n") });
   log(body);

@@ -5,7 +5,7 @@ import { basename, dirname } from "node:path";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { explain, PullwrightError } from "../../domain/errors.js";
-import { gigabytes } from "../../domain/text.js";
+import { fileSize } from "../../domain/text.js";
 import type { Download } from "../../ports/local-models.js";
 import type { HubClient, Listing } from "./hub.js";
 import { checkMemory } from "./model-file.js";
@@ -92,7 +92,7 @@ async function receive({ hub, signal, onProgress }: Order, { bytes }: Listing, p
 async function checkDisk(folder: string, bytes: number): Promise<void> {
   const { bavail, bsize } = await statfs(folder);
   if (bytes <= bavail * bsize) return;
-  const cause = `The model needs ${gigabytes(bytes)} more in ${folder}, and ${gigabytes(bavail * bsize)} is free.`;
+  const cause = `The model needs ${fileSize(bytes)} more in ${folder}, and ${fileSize(bavail * bsize)} is free.`;
   throw new PullwrightError("config", cause, "Make room, or set PULLWRIGHT_HOME to a folder on another disk.");
 }
 

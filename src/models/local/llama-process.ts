@@ -14,6 +14,7 @@ const TIED_TO_PARENT = '(read -r word <&3 || kill -KILL $$) >/dev/null 2>&1 & ex
 const PASSED_ON = /^(?:PATH|HOME|TMPDIR|(?:DY)?LD_LIBRARY_PATH|(?:LLAMA_ARG|GGML|CUDA|HIP|HSA|VK|OMP|MKL)_\w+)$/;
 const OUT_OF_MEMORY = /out of memory|(?:failed|unable) to allocate|cannot allocate|bad_alloc/i;
 const POLL_MS = 100;
+const ANSWER_MS = 2000;
 
 export interface Launch {
   readonly program: string;
@@ -61,7 +62,7 @@ export async function startLlama(launch: Launch, signal: AbortSignal): Promise<L
     },
   };
   while (server.isRunning && !signal.aborted) {
-    if (await isHealthy(server.url, signal)) return server;
+    if (await isHealthy(server.url)) return server;
     await sleep(POLL_MS);
   }
   await server.stop();
@@ -77,8 +78,8 @@ async function freePort(): Promise<number> {
   return port;
 }
 
-async function isHealthy(url: string, signal: AbortSignal): Promise<boolean> {
-  const response = await fetch(`${url}/health`, { signal }).catch(() => undefined);
+async function isHealthy(url: string): Promise<boolean> {
+  const response = await fetch(`${url}/health`, { signal: AbortSignal.timeout(ANSWER_MS) }).catch(() => undefined);
   await response?.body?.cancel();
   return response?.ok === true;
 }
@@ -89,7 +90,8 @@ function whyItEnded(log: string, killedBy: string | null): PullwrightError {
     return new PullwrightError("config", "llama.cpp ran out of memory while loading the model.", cure);
   }
   const lines = log.trim().split("\n");
-  const words = oneLine(lines.find((line) => /error/i.test(line)) ?? lines.at(-1) ?? "", 200) || killedBy;
+  const telling = lines.find((line) => /error/i.test(line)) ?? lines.at(-1) ?? "";
+  const words = oneLine(telling.replace(/^[\d.]+ [A-Z] /, ""), 200) || killedBy;
   const cure = "The file may be damaged, or newer than this llama.cpp.";
   return new PullwrightError("config", `llama.cpp could not load the model: ${words || "it gave no reason"}.`, cure);
 }

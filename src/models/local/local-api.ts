@@ -1,13 +1,20 @@
+import { z } from "zod";
 import { explain, PullwrightError } from "../../domain/errors.js";
 import type { ModelRequest } from "../../ports/model.js";
 import { attempt } from "../attempt.js";
-import { senderTo } from "../json-request.js";
+import { senderTo, sendJson } from "../json-request.js";
 import { classify } from "../problem.js";
 import { chatApi } from "../providers/openai.js";
 import type { Api, Attempt, Call } from "../providers/provider.js";
 import { answerInForm } from "./constrained.js";
 import type { LlamaProcess } from "./llama-process.js";
 import type { LlamaServer } from "./llama-server.js";
+
+const NO_TOOLS =
+  "Its chat template has no tools, so it can only be guided through a fix. Choose another model for this.";
+const properties = z.object({
+  chat_template_caps: z.object({ supports_tool_calls: z.boolean().optional() }).optional(),
+});
 
 interface Parts {
   readonly fetch: typeof fetch;
@@ -21,8 +28,15 @@ export async function localApi({ fetch, server }: Parts): Promise<Api> {
 
   async function ask(call: Call, { url, key }: LlamaProcess): Promise<Attempt> {
     const { form, tools, signal } = call.request;
-    if (form) return answerInForm(senderTo(url, fetch, { authorization: `Bearer ${key}` }, signal), call, form);
-    // When a call is required, llama.cpp decodes by a grammar made of the tools' schemas.
+    const send = senderTo(url, fetch, { authorization: `Bearer ${key}` }, signal);
+    if (form) return answerInForm(send, call, form);
+    // llama.cpp would drop the tools without a word.
+    if (
+      tools.length > 0 &&
+      (await sendJson(send, "/props", properties)).chat_template_caps?.supports_tool_calls === false
+    )
+      return { problem: { failure: "cannot_run", detail: NO_TOOLS } };
+    // The reply cannot end without a call, which llama.cpp decodes by a grammar made of the schemas.
     const toolChoice = tools.length > 0 ? ({ type: "required" } as const) : undefined;
     return attempt({ ...call, api: await chatAt(url, key), options: { ...call.options, toolChoice } });
   }

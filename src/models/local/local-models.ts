@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import { keyOf } from "../../domain/digest.js";
 import { PullwrightError } from "../../domain/errors.js";
-import { gigabytes } from "../../domain/text.js";
+import { fileSize } from "../../domain/text.js";
 import type { Host } from "../../ports/host.js";
 import type { Download, LocalModelOffer, LocalModels } from "../../ports/local-models.js";
 import type { ModelRequest } from "../../ports/model.js";
@@ -40,7 +40,7 @@ export class LlamaModels implements LocalModels {
     }));
     const offer = offers.find(({ downloaded }) => downloaded) ?? offers[0];
     if (!offer) {
-      const cause = `This machine's ${gigabytes(this.#memory)} of memory is too little for a local coding model.`;
+      const cause = `This machine's ${fileSize(this.#memory)} of memory is too little for a local coding model.`;
       throw new PullwrightError("config", cause);
     }
     await this.#program();
@@ -103,7 +103,7 @@ export class LlamaModels implements LocalModels {
     let told = -1;
     const onProgress = (done: number, total: number): void => {
       const tenths = Math.floor((10 * done) / total);
-      if (tenths > told) onNotice?.(`Downloading ${basename(file.path)}: ${10 * tenths}% of ${gigabytes(total)}`);
+      if (tenths > told) onNotice?.(`Downloading ${basename(file.path)}: ${10 * tenths}% of ${fileSize(total)}`);
       told = tenths;
     };
     await this.#fetch(file, { signal, onProgress });

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { open } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { errorCode, explain, PullwrightError } from "../../domain/errors.js";
-import { gigabytes, oneLine } from "../../domain/text.js";
+import { fileSize, oneLine } from "../../domain/text.js";
 import { GB } from "./offers.js";
 
 /** Beside the weights: the context and llama.cpp's own buffers, at their smallest. */
@@ -40,7 +40,7 @@ export function checkMemory(name: string, bytes: number, memory: number): void {
   if (bytes + LEAST_OVERHEAD <= memory) return;
   throw new PullwrightError(
     "config",
-    `${name} needs over ${gigabytes(bytes + LEAST_OVERHEAD)} of memory, and this machine has ${gigabytes(memory)}.`,
+    `${name} needs over ${fileSize(bytes + LEAST_OVERHEAD)} of memory, and this machine has ${fileSize(memory)}.`,
     "Choose a smaller model or quantisation. For a model on a large GPU, start the server yourself and add it under models.servers.",
   );
 }
