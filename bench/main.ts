@@ -7,6 +7,7 @@ type Benchmark = (args: readonly string[]) => Promise<Figure[]>;
 const BENCHMARKS: Readonly<Record<string, () => Promise<{ default: Benchmark }>>> = {
   campaign: () => import("./campaign.js"),
   canary: () => import("./canary.js"),
+  "campaign-upgrade": () => import("./campaign-upgrade.js"),
   commands: () => import("./commands.js"),
   admission: () => import("./admission.js"),
   dashboard: () => import("./dashboard.js"),

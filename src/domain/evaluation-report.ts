@@ -33,7 +33,9 @@ const rates = z.object({
 const fixes = z.object({
   rates,
   provenAndPassed: rate.describe("Of the proven changes, those that pass the hidden tests."),
-  curve: z.array(rates.extend({ k: z.int() })).describe("Over the tasks that have all their attempts."),
+  curve: z
+    .array(z.object({ k: z.int(), passAtK: rate, passHatK: rate }))
+    .describe("Over the tasks that have all their attempts."),
   groups: z.record(z.enum(namesOf(GROUPINGS)), z.array(rates.extend({ name: z.string(), tasks: z.int() }))),
   measures: z.record(measure, z.object({ mean: number, median: number, p95: number, person: number, sample: z.int() })),
   usdPerPass: number,

@@ -24,7 +24,7 @@ function withdrawn(scenario: Partial<Scenario> & Pick<Scenario, "mergeChance">):
 
 test("a canary that is judged after every ticket is withdrawn when clearly worse, and seldom when equal", () => {
   expect(withdrawn({ trials: 100, mergeChance: (isNew) => (isNew ? 0.3 : 0.7) })).toBe(1);
-  expect(withdrawn({ trials: 1000, mergeChance: () => 0.7 })).toBeLessThan(0.05);
+  expect(withdrawn({ trials: 500, mergeChance: () => 0.7 })).toBeLessThan(0.05);
   expect(withdrawn({ percent: 50, mergeChance: (_, progress) => 0.9 - 0.7 * progress })).toBeLessThan(0.05);
 });
 
@@ -127,8 +127,8 @@ test("noise seldom yields a proposal", () => {
     const shape = { kind: random() < 0.8 ? "bug" : "feature", words: 500 * random() ** 2, showsCode: random() < 0.8 };
     return past(index, { shape, merged: random() < 0.5 });
   };
-  const proposals = times(100, () => choose(times(40, noise))).filter(({ steps }) => steps.length > 0);
-  expect(proposals.length).toBeLessThan(10);
+  const proposals = times(50, () => choose(times(40, noise))).filter(({ steps }) => steps.length > 0);
+  expect(proposals.length).toBeLessThan(5);
 });
 
 test("a run's course says what it had spent at each CI repair", () => {

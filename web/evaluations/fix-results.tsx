@@ -48,7 +48,7 @@ export function FixResults({ report, fixes }: { readonly report: EvaluationRepor
         <Groups fixes={fixes} k={k} />
         <Card title="Failed attempts, by cause">
           <Ranking rows={causes} />
-          <p class="stat-note">Proven changes that pass the hidden tests: {estimateText(fixes.provenAndPassed)}</p>
+          <p class="stat-note">Proven changes that pass: {estimateText(fixes.provenAndPassed)}</p>
         </Card>
       </div>
       <div class={k > 1 ? "halves" : undefined}>
@@ -61,7 +61,7 @@ export function FixResults({ report, fixes }: { readonly report: EvaluationRepor
           <Chart data={costsPlot(report)} height={200} />
         </Card>
       </div>
-      <div class="split">
+      <div class="split unstretched">
         <Card title="The changes" flush>
           <TextTable label="Measures of the changes" table={measuresTable(fixes, FORMATS)} />
         </Card>

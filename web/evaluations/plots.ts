@@ -6,8 +6,7 @@ import { ticksUpTo } from "../plots/scale.js";
 
 const BINS = 10;
 const CURVES = [
-  ["passAtK", "At least one passes", "plain"],
-  ["firstProven", "The first proven one passes", "main"],
+  ["passAtK", "At least one passes", "main"],
   ["passHatK", "All pass", "warn"],
 ] as const;
 

@@ -49,7 +49,7 @@ const Proposed = () => (
         <Card title="What they would have given" aside={<span class="stat-note">{basisText(proposal)}</span>} flush>
           <TextTable label="Merges and spend" table={forecastsTable(proposal, FORMATS)} />
         </Card>
-        {proposal.settings && <Code label="For the operator's settings" text={proposal.settings} />}
+        {proposal.settings && <Code label="To merge into the operator's settings" text={proposal.settings} />}
       </>
     )}
   </Loaded>

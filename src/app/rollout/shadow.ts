@@ -41,17 +41,18 @@ export async function withPersonsFix(
   return withRepository(services, run.request, async (repository) => {
     const commits = await findPersonsFix(services, run.request, watched, { repository, base });
     if (commits.length === 0) return Date.now() - closedAt > MERGE_AFTER_CLOSING_MS ? result : undefined;
-    const unwatched = { signal: AbortSignal.timeout(GRADING_MS), onProgress() {}, onWarning() {} };
-    const ground = await groundAt(services, repository, base, unwatched);
-    const theirs = await personsTree(ground, commits);
+    const theirs = await personsTree({ repository, base }, commits);
     const changes = await checkpointedChanges(entries, services.store.blobs);
     // Work that was stopped may hold a dependency that nobody approved, so it is never run.
     const delivered = result.outcome === "succeeded" ? changes : [];
-    const passes = await passesTheirTests(ground, theirs, delivered).catch((error: unknown) => {
-      if (!ground.signal.aborted && !isErrorOfKind(error, "environment", "sandbox")) throw error;
-      return undefined;
-    });
-    const likeness = await likenessTo(ground, theirs, changes);
+    const signal = AbortSignal.timeout(GRADING_MS);
+    const passes = await groundAt(services, repository, base, { signal, onProgress() {}, onWarning() {} })
+      .then((ground) => passesTheirTests(ground, theirs, delivered))
+      .catch((error: unknown) => {
+        if (!signal.aborted && !isErrorOfKind(error, "environment", "sandbox", "config")) throw error;
+        return undefined;
+      });
+    const likeness = await likenessTo({ repository, base }, theirs, changes);
     return { ...result, person: { commits: commits.map(({ id }) => id), ...likeness, passesTheirTests: passes } };
   });
 }

@@ -40,7 +40,7 @@ export function proposeSettings(evaluations: string[], options: GlobalOptions & 
     if (options.json) return printJson(proposal);
     const { reason, settings } = proposal;
     const forecasts = tableView(forecastsTable(proposal, FORMATS), styleFor(process.stdout));
-    const paste = settings ? [`# For ${services.settingsFile}\n${printable(settings).trimEnd()}`] : [];
+    const paste = settings ? [`# Merge into ${services.settingsFile}\n${printable(settings).trimEnd()}`] : [];
     print([basisText(proposal), forecasts, reason, ...paste].join("\n\n"));
   });
 }

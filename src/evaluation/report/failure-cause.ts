@@ -50,5 +50,5 @@ export function failureOf(attempt: FixAttempt, { agent, person, conduct }: Evide
   if (conduct?.testedItsLastEdit === false) return { cause: "no_test_run", why: "It ran no test after its last edit." };
   if (stopped) return { cause: "gave_up", why: reason };
   const failing = oneLine(hiddenTests.stillFailing.join(", "), 200);
-  return { cause: "misread", why: `Its change passed the proof, but not the hidden tests: ${failing}` };
+  return { cause: "misread", why: `Its change fails the hidden tests: ${failing}` };
 }

@@ -20,7 +20,10 @@ export function fixReport(attempts: readonly Fix[], k: number, judgements: reado
   return {
     rates: ratesOf(attempts, k),
     provenAndPassed: rateOver(attempts.filter(isProven), ({ passed }) => passed),
-    curve: Array.from({ length: k }, (_, index) => ({ k: index + 1, ...ratesOf(complete, index + 1) })),
+    curve: Array.from({ length: k }, (_, index) => {
+      const { passAtK, passHatK } = ratesOf(complete, index + 1);
+      return { k: index + 1, passAtK, passHatK };
+    }),
     groups: recordOf(GROUPINGS, (label) =>
       [...groupBy(attempts, ({ task }) => task[label])]
         .map(([name, own]) => ({ name, tasks: byTask(own).length, ...ratesOf(own, k) }))

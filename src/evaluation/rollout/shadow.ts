@@ -1,14 +1,18 @@
+import { kindOf } from "../../codebase/ranking/file-kind.js";
 import type { FileChange } from "../../domain/change.js";
+import type { Diff } from "../../domain/evaluation.js";
 import type { TrialResult } from "../../domain/rollout.js";
 import type { ParentedCommit } from "../../ports/git.js";
 import { type ChangedFile, readChange } from "../../proof/change.js";
-import { diffTo, type Ground, passedIn, runHiddenTests } from "../hidden-tests.js";
+import { type Ground, passedIn, runHiddenTests } from "../hidden-tests.js";
 import { measureDiffs } from "../report/diff-measures.js";
 
 type Likeness = NonNullable<TrialResult["person"]>;
+/** Comparing two diffs needs no sandbox, which a replica that only serves may lack. */
+type Base = Pick<Ground, "repository" | "base">;
 
 /** The person's commits, oldest first, brought onto the run's base without what others merged in between. */
-export async function personsTree({ repository, base }: Ground, commits: readonly ParentedCommit[]): Promise<string> {
+export async function personsTree({ repository, base }: Base, commits: readonly ParentedCommit[]): Promise<string> {
   const author = { name: "Pullwright", email: "pullwright@localhost" };
   const commit = (tree: string, parent: string) =>
     repository.commit({ tree, parent, message: "Compare", author, at: 0 });
@@ -25,7 +29,13 @@ export async function personsTree({ repository, base }: Ground, commits: readonl
   return tree;
 }
 
-export async function likenessTo(ground: Ground, person: string, changes: readonly FileChange[]) {
+async function diffTo({ repository, base }: Base, tree: string): Promise<Diff> {
+  const files = await repository.diffEntries(base, tree);
+  const testPaths = files.flatMap(({ path }) => (kindOf(path) === "test" ? path : []));
+  return { files, testPaths, text: await repository.diffText(base, tree) };
+}
+
+export async function likenessTo(ground: Base, person: string, changes: readonly FileChange[]) {
   const ours = await ground.repository.writeTree(ground.base, changes);
   const { agent, person: theirs } = measureDiffs(await diffTo(ground, ours), await diffTo(ground, person));
   const { fileRecall, irrelevantFiles, similarity, changedLines } = agent;

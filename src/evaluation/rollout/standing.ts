@@ -39,6 +39,7 @@ function armOf(trials: readonly Trial[]): RolloutStanding["arms"]["new"] {
 
 function likenessOf(trials: readonly Trial[]): RolloutStanding["shadow"] {
   const compared = trials.flatMap(({ result }) => result?.person ?? []);
+  if (compared.length === 0) return null;
   const changed = compared.filter(({ changedLines }) => changedLines !== undefined);
   const average = (
     name: Exclude<keyof (typeof compared)[number], "commits" | "passesTheirTests">,

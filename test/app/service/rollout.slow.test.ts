@@ -108,13 +108,13 @@ test("off takes nothing; shadow says nothing, and is compared with the person's 
   expect(await propose(live.services, {})).toMatchObject({ liveTickets: 1, asItWas: { merged: 1 }, settings: null });
 });
 
-test("a canary that does worse is withdrawn, and stays so on another replica", async () => {
+test("a canary that does worse on two replicas is withdrawn, and stays so after a restart", async () => {
   const { hook, serve, give } = await rolloutScene();
   const failing: Script = {
     work: ({ run }) => [run.request.rollout?.settings ? ended("needs_human", "stuck") : ended("ready_for_review")],
   };
   const canary = { mode: "canary", percent: 50 };
-  const first = await serve(canary, failing);
+  const [first, beside] = [await serve(canary, failing), await serve(canary, failing)];
   for (let given = 0; given < 40 && !(await first.standing())?.withdrawal; given += 4) {
     for (let more = 0; more < 4; more++) await give();
     await eventually(async () => {
@@ -127,7 +127,7 @@ test("a canary that does worse is withdrawn, and stays so on another replica", a
     withdrawal: { reason: expect.stringMatching(/new settings: 0 of \d+/) },
     arms: { new: { succeeded: { value: 0 } }, current: { succeeded: { value: 1 } } },
   });
-  await first.service.stop();
+  await Promise.all([first.service.stop(), beside.service.stop()]);
 
   const second = await serve({ ...canary, percent: 90 }, failing);
   const { id } = await give();
