@@ -22,10 +22,9 @@ export function parseTap(text: string, { folder = "." } = {}): TestReport {
   const tests: TestCase[] = [];
   const loadErrors: LoadError[] = stream.bailOut ? [{ message: stream.bailOut }] : [];
 
-  const visit = (point: TapPoint, index: number, parents: readonly string[], excused: boolean) => {
-    const names = [...parents, point.description || `test ${point.number ?? index + 1}`];
+  const visit = (point: TapPoint, names: readonly string[], excused: boolean) => {
     const skipped = excused || point.excused;
-    for (const [position, subtest] of point.subtests.entries()) visit(subtest, position, names, skipped);
+    for (const [subtest, name] of named(point.subtests)) visit(subtest, [...names, name], skipped);
     // A parent only sums up its subtests, unless it failed for a reason of its own.
     const explained = point.ok || point.subtests.some((subtest) => !subtest.ok && !subtest.excused);
     if (point.subtests.length > 0 && explained) return;
@@ -37,8 +36,17 @@ export function parseTap(text: string, { folder = "." } = {}): TestReport {
       loadErrors.push({ file: repositoryPath(point.description, folder), message: failureFromText(message).message });
     } else tests.push({ ...identity, status: "failed", failure: failureOf(point, folder) });
   };
-  for (const [index, point] of stream.points.entries()) visit(point, index, [], false);
+  for (const [point, name] of named(stream.points)) visit(point, [name], false);
   return { state: stream.finished ? "complete" : "cut_off", tests: numberDuplicates(tests), loadErrors };
+}
+
+/** A point with no description is numbered among its like, so that adding a described test renames none. */
+function named(points: readonly TapPoint[]): [TapPoint, string][] {
+  let described = 0;
+  return points.map((point, index) => {
+    if (point.description) described++;
+    return [point, point.description || `test ${(point.number ?? index + 1) - described}`];
+  });
 }
 
 /** Runners that start a process for each file report one that died before its tests as a failed point. */

@@ -13,7 +13,7 @@ it("reads points, directives and escapes, and passes over other lines", () => {
     "failed issue # skip",
     "skipped net",
     "skipped later",
-    "passed test 5",
+    "passed test 1",
   ]);
 });
 
@@ -88,4 +88,9 @@ it("counts any run rightly, and sees any loss of lines", () => {
     expect(parseTap(lines.slice(0, cut % lines.length).join("\n")).state).toBe("cut_off");
   });
   fc.assert(property, { seed: 1 });
+});
+
+it("keeps the name of a point with no description when a described one is added before it", () => {
+  expect(statuses("ok 1 a\nok 2\nok 3\n1..3")).toEqual(["passed a", "passed test 1", "passed test 2"]);
+  expect(statuses("ok 1 a\nok 2 b\nok 3\nok 4\n1..4").slice(2)).toEqual(["passed test 1", "passed test 2"]);
 });
