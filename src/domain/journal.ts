@@ -1,5 +1,6 @@
 import type { AgentEvent } from "./agent-events.js";
 import type { CampaignEvent } from "./campaign.js";
+import type { ToolCall } from "./conversation.js";
 import type { FollowEvent } from "./follow-events.js";
 import type { ReviewEvent } from "./review-events.js";
 import type { RunEvent } from "./run-events.js";
@@ -21,6 +22,13 @@ export function entriesOf<Type extends JournalEntry["type"]>(
 ): EntryOf<Type>[] {
   return entries.filter((entry): entry is EntryOf<Type> => entry.type === type);
 }
+
+/** Every tool call that was asked for, by the model or by its guide. */
+export const callsIn = (entries: readonly JournalEntry[]): ToolCall[] =>
+  entries.flatMap((entry) => {
+    if (entry.type === "calls_directed") return entry.calls;
+    return entry.type === "model_replied" ? entry.message.calls : [];
+  });
 
 export function lastEntry<Type extends JournalEntry["type"]>(
   entries: readonly JournalEntry[],

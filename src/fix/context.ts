@@ -196,7 +196,7 @@ function assembleAgent(
     },
     guide: lazy(async () => {
       const workingSet = lastEntry(held.entries, "working_set_chosen")?.workingSet;
-      const wishes = { ticket: answeredTicket(held), workingSet, draft: held.run.request.draft === true };
+      const wishes = { ticket: answeredTicket(held), workingSet };
       return (await import("../agent/guided/guide.js")).createGuide({
         ...wishes,
         tree,

@@ -1,5 +1,5 @@
 import type { TelemetrySettings } from "../config/telemetry-settings.js";
-import { entriesOf, type JournalEntry, lastEntry } from "../domain/journal.js";
+import { callsIn, entriesOf, type JournalEntry, lastEntry } from "../domain/journal.js";
 import { NEW_RUN, progressAfter } from "../domain/progress.js";
 import type { Run } from "../domain/run.js";
 import { traceIdOf } from "../domain/trace-id.js";
@@ -63,7 +63,7 @@ function stretchSpan({ run, earlier, entries, start, end }: Stretch, isDeep: boo
 }
 
 function innerSpans({ run, earlier, entries, start, end }: Stretch, parentId: string, content: boolean): Span[] {
-  const calls = entriesOf([...earlier, ...entries], "model_replied").flatMap(({ message }) => message.calls);
+  const calls = callsIn([...earlier, ...entries]);
   const inputs = new Map(calls.map(({ id, input }) => [id, input]));
   const spans: Span[] = [];
   const open = (name: string, seq: number, at: number) => {

@@ -25,8 +25,6 @@ export interface Guide {
 export interface Briefing extends Sources {
   readonly ticket: Ticket;
   readonly workingSet?: WorkingSet;
-  /** The change may go out with no test. */
-  readonly draft: boolean;
 }
 
 export function createGuide(briefing: Briefing): Guide {
@@ -55,7 +53,7 @@ export function createGuide(briefing: Briefing): Guide {
       const place = await chosenPlace(briefing, story);
       if (!place) return choosePlace(briefing, story);
       const sample = await sampleFor(place);
-      if (!sample && !ticket.failingTest && !briefing.draft) return outOfReach("It found no test to imitate.");
+      if (!sample && !ticket.failingTest) return outOfReach("It found no test to imitate.");
       const tests = sample ? [sample.home] : [];
       const planning = story.moves.findLast(({ step }) => step === "plan");
       if (!planning || !succeeded(planning))

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { resolveSettings } from "../../config/settings-files.js";
 import { keyOf } from "../../domain/digest.js";
-import { entriesOf, type JournalEntry, lastEntry } from "../../domain/journal.js";
+import { callsIn, entriesOf, type JournalEntry, lastEntry } from "../../domain/journal.js";
 import type { Run } from "../../domain/run.js";
 import type { PolicyDecision, RunStory } from "../../domain/run-story.js";
 import { currentStop } from "../../engine/stops.js";
@@ -57,9 +57,7 @@ export async function storyOf({ store, operator }: Services, run: Run): Promise<
 /** A plan that waits for approval is still only a call of the model's. */
 function planOf(entries: readonly JournalEntry[], isWaiting: boolean): RunStory["plan"] {
   const isAsked = isWaiting && lastEntry(entries, "policy_decided")?.about === "plan";
-  const call = isAsked
-    ? lastEntry(entries, "model_replied")?.message.calls.find(({ name }) => name === "plan")
-    : undefined;
+  const call = isAsked ? callsIn(entries).findLast(({ name }) => name === "plan") : undefined;
   const proposed = planInput.safeParse(call?.input).data;
   const plan = proposed ?? lastEntry(entries, "plan_set")?.plan;
   return plan && { ...plan, proposed: proposed !== undefined };

@@ -1,5 +1,5 @@
 import type { Json, Usage } from "../../domain/conversation.js";
-import { type JournalEntry, lastEntry } from "../../domain/journal.js";
+import { callsIn, type JournalEntry, lastEntry } from "../../domain/journal.js";
 import type { Stage } from "../../domain/run.js";
 import type { Step, StepText } from "../../domain/run-story.js";
 import { activeMsBefore } from "../../domain/spend.js";
@@ -59,16 +59,22 @@ export function textOfStep(entries: readonly JournalEntry[], seq: number): StepT
   return sections && { sections: sections.filter(({ text }) => text !== "") };
 }
 
+/** What a guide asked in the last request, if a guide made it. */
+function questionBefore(entries: readonly JournalEntry[]): string {
+  const asked = lastEntry(entries, "guide_asked");
+  return asked && asked.seq + 1 === lastEntry(entries, "model_requested")?.seq ? asked.text : "";
+}
+
 function sectionsOf(entry: JournalEntry, soFar: readonly JournalEntry[]): StepText["sections"] | undefined {
   if (entry.type === "tool_started") return inputSections(entry.input);
   if (entry.type === "tool_finished") {
-    const call = lastEntry(soFar, "model_replied")?.message.calls.find(({ id }) => id === entry.callId);
+    const call = callsIn(soFar).findLast(({ id }) => id === entry.callId);
     return [...inputSections(call?.input ?? {}), { title: "Output", text: entry.output }];
   }
   if (entry.type === "model_replied") {
     const { text, calls } = entry.message;
     const asked = calls.flatMap(({ name, input }) => inputSections(input, `${name}: `));
-    return [{ title: "Reply", text }, ...asked];
+    return [{ title: "Question", text: questionBefore(soFar) }, { title: "Reply", text }, ...asked];
   }
   const words = wordsOf(entry) ?? wordsUnderWay(entry);
   return words && [{ title: "Details", text: words.detail }];
