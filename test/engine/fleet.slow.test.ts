@@ -140,7 +140,7 @@ test("a long history starts anew, and a workflow that is lost is made good from 
   await reaches("a1", { status: "following" });
   await first.stop();
   const { runId: before } = await workflowOf("a1").describe();
-  for (let sent = 0; sent < 500; sent++) await workflowOf("a1").signal(TURN_SIGNAL, "looks", 2000);
+  for (let sent = 0; sent < 200; sent++) await workflowOf("a1").signal(TURN_SIGNAL, "looks", 2000);
 
   await store.agenda.wake("a1");
   await start({ work: () => DONE, look });

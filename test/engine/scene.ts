@@ -28,7 +28,8 @@ export function gate() {
 /** A store, and the means to start a service and workers on it. Without a script, runs go through the real stages. */
 export async function engineScene(backend: Backend, operator: object = {}, given: Record<string, string> = {}) {
   const home = temporaryFolder();
-  writeFiles(home, { "config.yml": JSON.stringify(operator) });
+  // Temporal can hand a turn to a worker that has just stopped, and takes a lease to find that out.
+  writeFiles(home, { "config.yml": JSON.stringify({ fleet: { leaseSeconds: 20 }, ...operator }) });
   const variables = { ...process.env, ...(await backend()), ...given, A_SECRET: SECRET, PULLWRIGHT_HOME: home };
   const services = await composeServices({ variables });
   onTestFinished(() => services.close());

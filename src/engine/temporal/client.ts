@@ -53,7 +53,10 @@ export function createTemporalClient(access: TemporalAccess, leaseMs: number): T
 function failureOf({ address, namespace }: TemporalAccess, error: unknown): PullwrightError {
   const cause = error instanceof Error && error.cause ? error.cause : error;
   const code: number | undefined = isGrpcServiceError(cause) ? cause.code : undefined;
-  const said = oneLine(isGrpcServiceError(cause) ? cause.details : explain(cause), 300);
+  const said = oneLine(isGrpcServiceError(cause) ? cause.details : explain(cause), 300).replace(
+    / Resolution note: ?$/,
+    "",
+  );
   if (code === GRPC.notFound) {
     const cure = "Create it, or name another as fleet.temporal.namespace.";
     return new PullwrightError("config", `Temporal at ${address} has no namespace ${namespace}.`, cure);

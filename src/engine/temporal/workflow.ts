@@ -10,12 +10,12 @@ import type { TurnQueue } from "../../ports/fleet.js";
 import type { NextStep } from "../fleet/next-step.js";
 import { type Activities, TURN_SIGNAL, type TurnSignal, taskQueueOf } from "./names.js";
 
-/** About 50 turns. A worker that has not got the workflow in memory replays all of its history. */
-const MOST_EVENTS = 500;
+/** About 20 turns. A worker that has not got the workflow in memory replays all of its history. */
+const MOST_EVENTS = 200;
 
 /**
  * Sequences one run's turns, and waits between them. Everything else is in the store.
- * Runs in flight replay this code after an upgrade, so a change to the order of its commands needs `patched()`.
+ * Runs in flight replay this code after an upgrade, so a change to its commands, or to MOST_EVENTS, needs `patched()`.
  */
 export async function pullwrightRun(runId: string, leaseMs: number, next: NextStep = { kind: "wait" }): Promise<void> {
   let called: TurnQueue | undefined;
