@@ -63,13 +63,13 @@ export async function beginRound(
   const earlier = new Map((await store.members(id)).map((each) => [each.member.repo, standingOf(each, served)]));
   // Where the same change has failed before it may well fail again, which should not stop the others.
   const isSameWork = known !== undefined && workKeyOf(known.file) === workKeyOf(file);
-  const rank = ({ repo }: Target): number => Number(isSameWork && earlier.get(repo)?.status === "failed");
+  const failedBefore = ({ repo }: Target): boolean => isSameWork && earlier.get(repo)?.status === "failed";
   const members = targets
-    .toSorted((first, second) => rank(first) - rank(second))
+    .toSorted((first, second) => Number(failedBefore(first)) - Number(failedBefore(second)))
     .map((target, position): Member => {
       const before = earlier.get(target.repo);
       const formerRunId = before?.run ? before.member.runId : before?.member.formerRunId;
-      return { ...target, round, position, formerRunId, offsetUsd: 0 };
+      return { ...target, round, position, formerRunId, failedBefore: failedBefore(target), offsetUsd: 0 };
     });
   const campaign: Campaign = {
     ...{ id, file, requestedBy, served, confined, dryRun, round },

@@ -34,8 +34,17 @@ export function resumeCampaign(store: CampaignStore, id: string, budgetUsd?: num
 export function retryCampaign(store: CampaignStore, id: string, only: readonly string[]): Promise<void> {
   return updateCampaign(store, id, (campaign, standings) => {
     const members = chosen(standings.filter(isStuck), only, "is stuck").map(({ member, run, costUsd }): Member => {
-      const { repo, forge, round, position, wave, runId, formerRunId } = member;
-      return { repo, forge, round, position, wave, formerRunId: run ? runId : formerRunId, offsetUsd: costUsd };
+      const { repo, forge, round, position, wave, failedBefore, runId, formerRunId } = member;
+      return {
+        repo,
+        forge,
+        round,
+        position,
+        wave,
+        failedBefore,
+        formerRunId: run ? runId : formerRunId,
+        offsetUsd: costUsd,
+      };
     });
     return { change: campaign.status === "paused" ? {} : RUNNING, members };
   });

@@ -17,9 +17,9 @@ export interface Step {
 const having = (all: readonly Standing[], ...statuses: MemberStatus[]): Standing[] =>
   all.filter(({ status }) => statuses.includes(status));
 
-/** One that needs no change, or keeps an earlier round's run, says nothing of whether the change works. */
+/** One that needs no change, keeps an earlier round's run or is known to fail says nothing new of whether the change works. */
 const isTrial = ({ member, status }: Standing): boolean =>
-  member.wave !== undefined && !member.kept && status !== "unchanged";
+  member.wave !== undefined && !member.kept && !member.failedBefore && status !== "unchanged";
 
 const isUntried = ({ member }: Standing): boolean => member.wave === undefined;
 

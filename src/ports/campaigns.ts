@@ -44,6 +44,8 @@ export interface Member extends Target {
   readonly formerRunId?: string;
   /** Its run is an earlier round's, which still stands. */
   readonly kept?: boolean;
+  /** The same change failed there in the round before. */
+  readonly failedBefore?: boolean;
   /** Added to its run's cost: what earlier tries cost, or less what a kept run had cost before. */
   readonly offsetUsd: number;
   /** Why its run could not be created. */

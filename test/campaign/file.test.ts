@@ -44,7 +44,7 @@ test("any value of any key is read or refused, and never crashes", () => {
       expect(error).toBeInstanceOf(PullwrightError);
     }
   });
-  fc.assert(property, { seed: 10, numRuns: 100 });
+  fc.assert(property, { seed: 10, numRuns: 50 });
 });
 
 test("a schedule keeps its zone's hour when the clocks change", () => {

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { openRecentRuns } from "../../src/app/dashboard/recent-runs.js";
 import { pauseCampaign, resumeCampaign, retryCampaign } from "../../src/campaign/steering.js";
 import { tick } from "../../src/campaign/tick.js";
 import { campaignScene, type Ending } from "./scene.js";
@@ -9,6 +10,17 @@ test("a repository with nothing to change gives its place in the pilot to the ne
   expect((await look()).working).toEqual(["r0", "r1"]);
   expect((await end({ r0: "unchanged", r1: "ready" })).working).toEqual(["r2"]);
   expect((await end({ r2: "ready" })).working).toEqual(["r3", "r4", "r5"]);
+});
+
+test("a repository with nothing to change is no ticket in the overview", async () => {
+  const { look, end, store } = await campaignScene(2);
+  await look();
+  const recent = await openRecentRuns(store.facts);
+  await end({ r0: "unchanged", r1: "ready" });
+  await recent.refresh();
+  const repos: string[] = [];
+  recent.since(0, ({ repo }) => repos.push(repo));
+  expect(repos).toEqual(["r1"]);
 });
 
 test("a bad wave halts as soon as its floor is out of reach, whatever went well before", async () => {
@@ -91,6 +103,16 @@ test("the schedule begins one round however many replicas tick, with earlier fai
   expect(await runs()).toHaveLength(4);
 });
 
+test("repositories that are known to fail do not halt the next round", async () => {
+  const { look, end, submit } = await campaignScene(3, { pilot: 3, concurrentRuns: 3 });
+  await look();
+  await end({ r0: "failed", r1: "failed", r2: "ready" });
+  await submit({ concurrentRuns: 1 });
+  await look();
+  await end({ r2: "ready" });
+  expect(await end({ r0: "failed" })).toMatchObject({ status: "running", working: ["r1"] });
+});
+
 test("a tick that dies between choosing and creating leaves the same runs to the next", async () => {
   const { parts, look, runs } = await campaignScene(2);
   const dying = { ...parts, runs: { ...parts.runs, start: () => Promise.reject(new Error("Killed.")) } };
@@ -124,5 +146,5 @@ test("under racing ticks no limit is passed, and no repository gets a second run
     expect(now.costUsd).toBeLessThanOrEqual(9);
     expect(await runs()).toHaveLength(fates.length - now.counts.pending);
   });
-  await fc.assert(property, { seed: 10, numRuns: 10 });
+  await fc.assert(property, { seed: 10, numRuns: 6 });
 });

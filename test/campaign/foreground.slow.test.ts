@@ -1,13 +1,15 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { driveRun } from "../../src/app/drive-run.js";
 import { runRecord } from "../../src/app/run-record.js";
 import { approveRun } from "../../src/app/steer-run.js";
 import type { Run } from "../../src/domain/run.js";
 import { runsToTrust } from "../../src/fix/campaign/reruns.js";
 import { campaignDesk } from "../support/campaign-drill.js";
+import { filesOf, MIGRATION } from "../support/estate.js";
 import { startFakeAnthropic } from "../support/fake-anthropic.js";
+import { anthropicMessage, startFakeBatches } from "../support/fake-batches.js";
 import { temporaryFolder } from "../support/folders.js";
 import { createRepository } from "../support/repositories.js";
 import { call, FINISH, following, plan } from "../support/scripted-fix.js";
@@ -71,4 +73,25 @@ test("a quarantine waits for approval", async () => {
 test("a rare failure takes more reruns to rule out", () => {
   const runs = (failures: number) => runsToTrust([{ id: "t", passes: 20 - failures, failures }], 20);
   expect([runs(1), runs(10), runs(20)]).toEqual([90, 20, 20]);
+});
+
+test("a dry run prices the agent without calling it, and the real one waits for its batch", async () => {
+  const home = temporaryFolder();
+  createRepository(filesOf("puzzling"), { folder: join(home, "shop") });
+  const provider = await startFakeBatches();
+  const { run, close } = await campaignDesk(home, provider.variables);
+  onTestFinished(async () => void (await Promise.all([close(), provider.close()])));
+  const file = { ...MIGRATION, repositories: "shop", batch: true };
+
+  const { estimate } = await run(file, { dryRun: true });
+  expect(estimate).toMatchObject({ needingAgent: 1, atMostUsd: 5, basis: expect.stringContaining("assumed") });
+  expect(estimate?.usd).toBeGreaterThan(0);
+  expect(provider.batches).toEqual([]);
+
+  const running = run(file);
+  await vi.waitFor(() => expect(provider.batches).toHaveLength(1), { timeout: 300_000, interval: 200 });
+  const outcome = anthropicMessage({ type: "tool_use", id: "call_1", name: "hand_back", input: { reason: "Why?" } });
+  for (const batch of provider.batches) batch.outcome = outcome;
+  expect((await running).causes).toEqual([{ cause: "handed_back", count: 1 }]);
+  expect(provider.direct).toEqual([]);
 });
