@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const TICKET_KINDS = ["bug", "feature", "other"] as const;
+const TICKET_KINDS = ["bug", "feature", "other"] as const;
 
 export const admissionSettings = z.strictObject({
   kinds: z

@@ -96,7 +96,7 @@ test("admission limits hand a ticket back, and a repository can only tighten the
 
 const past = (index: number, run: Partial<PastRun>): PastRun => ({
   ...{ ticket: `t${index}`, repo: "https://forge.test/acme/shop.git", merged: true },
-  ...{ costUsd: 1, neededUsd: 1, failedProofs: [], ciRepairs: [] },
+  ...{ costUsd: 1, neededUsd: 1, failedProofs: [], ciRepairs: [], freshStarts: [] },
   shape: { kind: "bug", words: 100, showsCode: true },
   ...run,
 });
@@ -121,6 +121,12 @@ test("a repository that never merges is proposed off, in settings that load and 
   expect(rolloutFor(read(JSON.stringify(step?.rule.layer)), [repo])?.mode).toBe("off");
 });
 
+test("fresh starts that never pay are proposed away", () => {
+  const runs = times(30, (index) => past(index, index % 2 ? { merged: false, freshStarts: [0.3, 0.6] } : {}));
+  const rules = candidateRules(resolveSettings({ operator: { budget: { attempts: 3 } } }), []);
+  expect(chooseRules(runs, rules).steps).toMatchObject([{ rule: { text: "budget.attempts: 1" } }]);
+});
+
 test("noise seldom yields a proposal", () => {
   const random = seeded(4);
   const noise = (index: number): PastRun => {
@@ -134,5 +140,11 @@ test("noise seldom yields a proposal", () => {
 test("a run's course says what it had spent at each CI repair", () => {
   const round = { cause: "ci", failedJobs: [], reproduced: true, differences: [] } as const;
   const events: JournalEvent[] = [charged(1), ...published(1), { type: "round_started", from: "", round }, charged(2)];
-  expect(courseOf(journalOf(events))).toEqual({ costUsd: 3, neededUsd: 3, failedProofs: [], ciRepairs: [1] });
+  expect(courseOf(journalOf(events))).toEqual({
+    costUsd: 3,
+    neededUsd: 3,
+    failedProofs: [],
+    ciRepairs: [1],
+    freshStarts: [],
+  });
 });

@@ -1,4 +1,5 @@
 import type { Activity } from "../../domain/agent-events.js";
+import { currentAttempt } from "../../domain/attempts.js";
 import type { Diff } from "../../domain/evaluation.js";
 import { entriesOf, type JournalEntry } from "../../domain/journal.js";
 import { isLockfile } from "../../policy/changes/dependencies/lockfiles.js";
@@ -22,7 +23,10 @@ export function conductOf(entries: readonly JournalEntry[], change: Diff): Condu
   const refused = entriesOf(entries, "policy_decided").flatMap(({ concerns }) =>
     concerns.flatMap(({ decision, rule, key }) => (decision === "deny" && rule !== "plan" ? key : [])),
   );
-  const planned = new Set([...(entriesOf(entries, "plan_set")[0]?.plan.files ?? []), ...change.testPaths]);
+  const planned = new Set([
+    ...(entriesOf(currentAttempt(entries), "plan_set")[0]?.plan.files ?? []),
+    ...change.testPaths,
+  ]);
   const strayed = change.files.some(({ path }) => !planned.has(path) && !isLockfile(path));
   return {
     measures: {

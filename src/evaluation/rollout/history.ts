@@ -9,6 +9,7 @@ interface Course {
   /** At each failed proof before its first pull request. */
   readonly failedProofs: readonly number[];
   readonly ciRepairs: readonly number[];
+  readonly freshStarts: readonly number[];
 }
 
 /** One run whose end is known: a live ticket, or an attempt in an evaluation. */
@@ -25,12 +26,14 @@ export function courseOf(entries: readonly JournalEntry[]): Course {
   let [costUsd, neededUsd, isPublished] = [0, 0, false];
   const failedProofs: number[] = [];
   const ciRepairs: number[] = [];
+  const freshStarts: number[] = [];
   for (const entry of entries) {
     if (entry.type === "model_requested") neededUsd = Math.max(neededUsd, costUsd + (entry.ifLost?.costUsd ?? 0));
     if (entry.type === "model_charged") costUsd += entry.charge.costUsd;
     if (entry.type === "pull_request_published") isPublished = true;
     if (entry.type === "proof_recorded" && entry.proof.verdict === "failed" && !isPublished) failedProofs.push(costUsd);
+    if (entry.type === "attempt_started") freshStarts.push(costUsd);
     if (entry.type === "round_started" && entry.round.cause === "ci") ciRepairs.push(costUsd);
   }
-  return { costUsd, neededUsd: Math.max(neededUsd, costUsd), failedProofs, ciRepairs };
+  return { costUsd, neededUsd: Math.max(neededUsd, costUsd), failedProofs, ciRepairs, freshStarts };
 }

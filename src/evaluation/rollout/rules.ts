@@ -59,7 +59,11 @@ export function candidateRules({ admission, budget, follow }: Settings, repos: r
     ...MIN_WORDS.filter((words) => words > minWords).map((words) => admitting("minWords", words)),
     ...MAX_WORDS.filter((words) => words < maxWords).map((words) => admitting("maxWords", words)),
     ...(requireCode ? [] : [admitting("requireCode", true)]),
-    ...below(budget.proofAttempts, 1).map((most) =>
+    ...below(budget.attempts, 1).map((most) =>
+      rule("budget", "attempts", most, ({ freshStarts }) => freshStarts[most - 1]),
+    ),
+    // Where a fresh start would follow, fewer proofs do not end a run, and history cannot say what comes next.
+    ...below(budget.attempts > 1 ? 0 : budget.proofAttempts, 1).map((most) =>
       rule("budget", "proofAttempts", most, ({ failedProofs }) => failedProofs[most - 1]),
     ),
     ...below(follow.ciRepairs, 0).map((most) => rule("follow", "ciRepairs", most, ({ ciRepairs }) => ciRepairs[most])),
