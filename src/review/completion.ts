@@ -20,7 +20,11 @@ export async function completeReview(context: ReviewContext, signal: AbortSignal
   const review: Review = skipped
     ? { ...draft, status: "skipped", summary: skipped }
     : await summarise(context, draft, signal);
-  return [{ type: "review_completed", review: { ...review, risks: capped(review.risks) } }, enter("publish")];
+  // What no model could be paid to read is read by the next review that has one.
+  const { entries } = context.held;
+  const unread = briefingOf(entries).spentUsd === undefined ? [] : scopeOf(entries).paths;
+  const leftOut = [...review.leftOut, ...unread.map((path) => ({ path, reason: "budget" }) as const)];
+  return [{ type: "review_completed", review: { ...review, leftOut, risks: capped(review.risks) } }, enter("publish")];
 }
 
 /** What was found before the failure is kept, but the review is never taken for a clean one. */

@@ -63,6 +63,7 @@ test("past a pull request's allowance no model is asked, and a gate that needs o
   const scene = await inProcess();
   expect(await scene.review({ execute: false, briefing: { spentUsd: 10.5 } })).toMatchObject({
     status: "reviewed",
+    leftOut: [{ path: "src/price.js", reason: "budget" }],
     notes: expect.arrayContaining([expect.stringContaining("$10.50, which reaches review.pullRequestUsd")]),
   });
   const gated = await scene.review({ execute: false, briefing: { spentUsd: 10.5, blockingCategories: ["security"] } });

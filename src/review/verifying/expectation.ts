@@ -42,7 +42,7 @@ const isContract = (path: string): boolean => /\.(?:json|ya?ml|toml|proto|graphq
 /** Whether the quote is a document's, a comment's or a docstring's, rather than code. */
 function isProse(path: string, quote: string, lines: readonly string[]): boolean {
   const language = languageOf(path);
-  if (!language) return defaultRole(path) === "docs" || isContract(path) || COMMENT_START.test(quote);
+  if (!language) return defaultRole(path) === "docs" || COMMENT_START.test(quote);
   const code = spell(tokenize(quote, language));
   return code === "" || /^\s*("""|''')/.test(quote) || !spell(tokenize(lines.join("\n"), language)).includes(code);
 }
@@ -79,7 +79,8 @@ export async function traceExpectation(
     return "That code is only on base. Cite a caller, a test, a document or a comment that says what should happen.";
   }
   // The finding names its source by what it is, whatever the model called it.
-  if (isProse(path, quote, lines)) return ifOnTopic({ source: "document", path, line: spans[0].line, quote });
+  const isDocument = isProse(path, quote, lines) || (path !== candidate.path && isContract(path));
+  if (isDocument) return ifOnTopic({ source: "document", path, line: spans[0].line, quote });
 
   let refusal = "The quote is the suspected code itself. Cite what relies on it, or what describes it.";
   const elsewhere = spans.filter((found) => path !== candidate.path || !overlaps(found, candidate));
