@@ -6,7 +6,8 @@ import type { Figure } from "./figure.js";
 export default async function fleetFaults([count = "100", kills = "6"]: readonly string[]): Promise<Figure[]> {
   const gitea = await startGitea();
   try {
-    const drill = await fleetDrill(gitea, { tickets: Number(count), kills: Number(kills) });
+    const say = (text: string): void => console.error(`${new Date().toISOString()} ${text}`);
+    const drill = await fleetDrill(gitea, { tickets: Number(count), kills: Number(kills), say });
     const { faults, takenOver } = drill;
     const some = (name: string, value: number, atLeast = 1): Figure => ({ name, value, unit: "", target: { atLeast } });
     const none = (name: string, value: number): Figure => ({ name, value, unit: "", target: { atMost: 0 } });

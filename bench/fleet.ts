@@ -95,7 +95,7 @@ async function measure(
 
   const count = Math.ceil(60 * minutes * speed * RUNS_A_SECOND);
   const samples: ReturnType<typeof memoryByPart>[] = [];
-  const sampler = setInterval(() => samples.push(memoryByPart(fleet)), minutes * 500);
+  const sampler = setInterval(() => samples.push(memoryByPart(fleet)), Math.max(5000, minutes * 500));
   let times: number[] = [];
   const steady = await phase(`The day's mix: ${count} runs in ${minutes} minutes`, async () => {
     times = await load.steady(count, speed * RUNS_A_SECOND).finally(() => clearInterval(sampler));

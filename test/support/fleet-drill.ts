@@ -29,7 +29,10 @@ const runsOf = (fleet: Fleet) =>
     exists (select 1 from pull_requests where run_id = runs.id) as "isPublished" from runs`);
 
 /** Gives tickets to a fleet of three workers while each of its parts fails, and counts what came of them. */
-export async function fleetDrill(gitea: Gitea, { tickets = 100, kills = 6, leaseSeconds = 10 }) {
+export async function fleetDrill(
+  gitea: Gitea,
+  { tickets = 100, kills = 6, leaseSeconds = 30, say = (_text: string) => {} },
+) {
   const model = await startFakeAnthropic(following(SHELL_FIX));
   const repositories: GiteaRepository[] = [];
   while (repositories.length * TICKETS_PER_REPOSITORY < tickets)
@@ -43,19 +46,20 @@ export async function fleetDrill(gitea: Gitea, { tickets = 100, kills = 6, lease
       forges: { work: { kind: "gitea", url: gitea.url, webhookSecretVariable: "HOOK_SECRET", repositories: paths } },
       fleet: { leaseSeconds },
       service: { concurrentRuns: 2, openPullRequests: tickets, pollSeconds: 60, retrySeconds: 0.5 },
-      // They all change the same file, and would otherwise take turns.
-      follow: { overlapHours: 0 },
+      // They all change the same file, and would otherwise take turns. There is no CI to wait for.
+      follow: { overlapHours: 0, ciStartMinutes: 0, lookSeconds: 3600 },
     },
   });
   const issues: Issue[] = [];
 
   /** Waits for the runs to be so, and meanwhile keeps the tickets coming, up to `given`. */
   async function until<Value>(what: string, given: number, check: (runs: RunRow[]) => Value | false | undefined) {
-    for (const deadline = Date.now() + PATIENCE_MS; Date.now() < deadline; await sleep(250)) {
+    for (let deadline = Date.now() + PATIENCE_MS, before = 0; Date.now() < deadline; await sleep(400)) {
       const runs = await runsOf(fleet);
       const value = check(runs);
       if (value) return value;
       const published = runs.filter(({ isPublished }) => isPublished).length;
+      if (published > before) [deadline, before] = [Date.now() + PATIENCE_MS, published];
       while (issues.length < Math.min(given, published + MOST_UNDER_WAY)) {
         const repository = repositories[issues.length % repositories.length] as GiteaRepository;
         const { number } = await repository.openIssue({ title: `add subtracts (${issues.length})`, body: TICKET });
@@ -78,6 +82,7 @@ export async function fleetDrill(gitea: Gitea, { tickets = 100, kills = 6, lease
       const index = fleet.workers.findIndex(({ pid }) => target?.holder?.includes(`|${pid}|`));
       return index >= 0 && { index, held: open.filter(({ holder }) => holder === target?.holder) };
     });
+    say(`With ${issues.length} tickets given: ${fault}`);
     if (fault === "PostgreSQL crashed") await fleet.postgres.restart("crash");
     else if (fault === "Temporal killed") await fleet.temporal.restart();
     else if (fault === "server killed") await fleet.replaceServer();
