@@ -1,13 +1,14 @@
 import { rootInstructions } from "../codebase/instructions.js";
 import { repositoryMap } from "../codebase/repository-map.js";
 import { fenced } from "../domain/fence.js";
-import { clipMiddle, oneLine } from "../domain/text.js";
+import { oneLine } from "../domain/text.js";
 import type { Ticket } from "../domain/ticket.js";
 import type { WorkingSet } from "../domain/working-set.js";
 import type { Tree } from "../ports/git.js";
 import type { Project } from "../toolchains/project.js";
 import { SCRATCH_ROOT, WORKSPACE_ROOT } from "../workspace/workspace.js";
 import type { Opening } from "./agent-types.js";
+import { list, ticketText } from "./ticket-text.js";
 
 export const FIX_SYSTEM_PROMPT = `You are Pullwright, a software engineer who resolves one ticket with one small pull request. You work alone, through tools; nobody can answer you while you work.
 
@@ -71,26 +72,6 @@ function describeCommands({ modules }: Project): string {
   if (lines.length === 0) return "No test command was found.";
   const more = lines.length > LISTED_MODULES ? [`... and ${lines.length - LISTED_MODULES} more modules.`] : [];
   return [...lines.slice(0, LISTED_MODULES), ...more].join("\n");
-}
-
-const list = (title: string, items: readonly string[]) =>
-  items.length > 0 ? [`${title}:\n${items.map((item) => `- ${item}`).join("\n")}`] : [];
-
-/** What the ticket asks for, in at most `length` characters. */
-export function ticketText(ticket: Ticket, length: number): string {
-  const flat = (text: string) => text.replace(/\s+/g, " ");
-  const body = flat(ticket.body);
-  const unstated = ticket.acceptanceCriteria.filter((criterion) => !body.includes(flat(criterion)));
-  return clipMiddle(
-    [
-      ticket.title,
-      ...(ticket.body.trim() === ticket.title ? [] : [ticket.body]),
-      ...list("Acceptance criteria", unstated),
-      ...list("Change only these paths", ticket.allowedPaths),
-      ...list("Do not change these paths", ticket.forbiddenPaths),
-    ].join("\n\n"),
-    length,
-  );
 }
 
 function fenceTicket(ticket: Ticket): string {

@@ -4,7 +4,7 @@ import { clipMiddle, head, oneLine } from "../../domain/text.js";
 import type { Ticket } from "../../domain/ticket.js";
 import { visibleMarkdown } from "../../domain/visible-markdown.js";
 import type { WorkingSet } from "../../domain/working-set.js";
-import { ticketText } from "../fix-prompt.js";
+import { ticketText } from "../ticket-text.js";
 import { likelyPlaces, type Place, placesIn, type Sources, textOf } from "./places.js";
 import { askForFix, askForPlace, askForTest, type Call, type Question, readCall, type Work } from "./questions.js";
 import { failuresIn, lastArgument, type Move, type Story, succeeded } from "./story.js";
