@@ -1,8 +1,7 @@
-import { existsSync, utimesSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, utimesSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, it } from "vitest";
-import { restoreCommits } from "../../src/fix/checkpoints.js";
 import { createGit } from "../../src/git/git.js";
 import { createLocalHost } from "../../src/host/local-host.js";
 import { temporaryFolder } from "../support/folders.js";
@@ -46,7 +45,7 @@ it("cleans a mirror only once it is old and not to be kept, and fetches a finish
   const git = createGit({ folder, host: createLocalHost(process.env) });
   const repository = await git.open(source.folder);
   expect(await git.clean(0, [])).toBe(0);
-  const workspace = { id: "ws", baseRef: "main", baseCommit: (await repository.pin()).commit };
+  const { commit } = await repository.pin();
   await repository.close();
   utimesSync(join(folder, repository.id), 0, 0);
   expect(await git.clean(0, [repository.location, "https://example.com/a.git"])).toBe(0);
@@ -54,6 +53,25 @@ it("cleans a mirror only once it is old and not to be kept, and fetches a finish
   expect(existsSync(join(folder, repository.id))).toBe(false);
 
   const reopened = await open(source.folder, { folder });
-  await restoreCommits(reopened, [{ type: "base_pinned", workspace, seq: 1, at: 0 }]);
-  expect(await (await reopened.tree(workspace.baseCommit)).pathsIn(".")).toEqual(["a"]);
+  await reopened.restore(commit);
+  expect(await (await reopened.tree(commit)).pathsIn(".")).toEqual(["a"]);
+});
+
+function isChild(id: string): boolean {
+  try {
+    return readFileSync(`/proc/${id}/status`, "utf8").includes(`\nPPid:\t${process.pid}\n`);
+  } catch {
+    return false;
+  }
+}
+
+it("leaves no git running for a read that comes after the repository was closed", async () => {
+  const source = createRepository({ a: "late" });
+  const repository = await open(source.folder);
+  await repository.pin();
+  await repository.close();
+  const children = () => readdirSync("/proc").filter(isChild);
+  const before = children();
+  expect(String(await repository.readBlob(source.git("rev-parse", "HEAD:a")))).toBe("late");
+  await expect.poll(() => children().filter((child) => !before.includes(child)), { timeout: 30_000 }).toEqual([]);
 });
