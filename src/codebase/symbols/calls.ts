@@ -3,7 +3,7 @@ import { definitionsOf } from "./definitions.js";
 import { moduleNameOf } from "./dependants.js";
 import { importsOf } from "./imports/imports.js";
 import { languageOf } from "./languages/languages.js";
-import { folderOf, nearestFirst } from "./layout.js";
+import { byTier, folderOf, isSecondary, nearestFirst } from "./layout.js";
 import type { ParsedTree } from "./parsed-tree.js";
 import { wholeWord } from "./patterns.js";
 import { referencesAt, referencesTo } from "./references.js";
@@ -46,8 +46,8 @@ export async function callersOf(
 /** Those that name the defining file come before the rest, or the callers of a common name would be its namesakes'. */
 function likeliestFirst(tree: ParsedTree, paths: readonly string[], defining: string): string[] {
   const naming = new Set([defining, ...filesHolding(tree.files, moduleNameOf(defining)).map(({ path }) => path)]);
-  const isLikely = (path: string) => Number(naming.has(path) || folderOf(path) === folderOf(defining));
-  return nearestFirst(paths, defining).sort((first, second) => isLikely(second) - isLikely(first));
+  const isLikely = (path: string) => naming.has(path) || folderOf(path) === folderOf(defining);
+  return byTier(nearestFirst(paths, defining), (path) => 2 * Number(!isLikely(path)) + Number(isSecondary(path)));
 }
 
 /** What is not called, or is called from other languages' strings, is used wherever it is named. */

@@ -1,6 +1,6 @@
 import { collect, filesHolding } from "./candidates.js";
 import { languageOf } from "./languages/languages.js";
-import { nameOf } from "./layout.js";
+import { isSecondary, nameOf } from "./layout.js";
 import type { ParsedTree } from "./parsed-tree.js";
 import { parsableText } from "./parsers.js";
 import { escapePattern, wholeWord } from "./patterns.js";
@@ -12,8 +12,6 @@ const CONTAINERS: ReadonlyMap<string, string> = new Map([
   ["var", "variable"],
   ["local", "locals"],
 ]);
-const SECONDARY =
-  /(?:^|\/)(?:tests?|__tests__|spec|examples?|docs?|vendor|third_party)\/|[._](?:test|spec)\.|\.(?:d\.ts|pyi)$/;
 
 /** `written` may be qualified, as in `Cart.total`, `Cart::total`, `Cart#total` or `cart.py`'s `cart.total`. */
 export async function definitionsOf(
@@ -31,7 +29,7 @@ export async function definitionsOf(
     .map(({ path, count }) => ({
       path,
       count,
-      tier: 2 * Number(SECONDARY.test(path)) - Number(isNamedAfter(path, name)),
+      tier: 2 * Number(isSecondary(path)) - Number(isNamedAfter(path, name)),
     }))
     .sort((a, b) => a.tier - b.tier || b.count - a.count)
     .map(({ path }) => path);

@@ -6,6 +6,20 @@ type Grouping = (path: string) => string;
 export const folderOf: Grouping = (path) => (path.includes("/") ? path.slice(0, path.lastIndexOf("/")) : ".");
 export const nameOf: Grouping = (path) => path.slice(path.lastIndexOf("/") + 1);
 
+const SECONDARY =
+  /(?:^|\/)(?:(?:tests?|__tests__|spec|examples?|docs?|vendor|third_party)\/|test_)|[._](?:test|spec)\.|\.(?:d\.ts|pyi)$/;
+
+/** Tests, examples, declarations and copies. They come last, or a list that is cut would hold nothing else. */
+export const isSecondary = (path: string): boolean => SECONDARY.test(path);
+
+/** The lowest tier first, and within one in the order given. */
+export function byTier(paths: readonly string[], tierOf: (path: string) => number): string[] {
+  return paths
+    .map((path) => ({ path, tier: tierOf(path) }))
+    .sort((a, b) => a.tier - b.tier)
+    .map(({ path }) => path);
+}
+
 /** A tree's paths by folder and by name. A changed tree reuses its base's lists. */
 export class Layout {
   readonly #groups = new Map<Grouping, Map<string, string[]>>();

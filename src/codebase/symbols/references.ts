@@ -1,6 +1,7 @@
 import { head } from "../../domain/text.js";
 import { collect, filesHolding } from "./candidates.js";
 import { languageOf } from "./languages/languages.js";
+import { byTier, isSecondary } from "./layout.js";
 import type { ParsedTree } from "./parsed-tree.js";
 import { routePattern, wholeWord } from "./patterns.js";
 import type { Capped, Definition, Reference } from "./symbols.js";
@@ -8,12 +9,11 @@ import type { Capped, Definition, Reference } from "./symbols.js";
 const MOST_FILES = 2000;
 const LONGEST_LINE = 200;
 
-/** Every line that holds the name, its definition's too. Code comes before other files. */
+/** Every line that holds the name, its definition's too. Code comes first, then its tests, then other files. */
 export async function referencesTo(tree: ParsedTree, name: string, limit: number): Promise<Capped<Reference>> {
   const route = name.startsWith("/") ? routePattern(name) : undefined;
-  const paths = filesHolding(tree.files, route?.fixedText ?? name)
-    .map(({ path }) => path)
-    .sort((a, b) => Number(!languageOf(a)) - Number(!languageOf(b)));
+  const holders = filesHolding(tree.files, route?.fixedText ?? name).map(({ path }) => path);
+  const paths = byTier(holders, (path) => (languageOf(path) ? Number(isSecondary(path)) : 2));
   const pattern = route?.pattern ?? wholeWord(name, (await isSqlName(tree, name, paths)) ? "i" : "");
   return collect(paths, { items: limit, files: MOST_FILES }, async (path) => {
     const text = await tree.text(path);

@@ -85,6 +85,18 @@ it("tells the callers of a function from those of its namesake", async () => {
   expect(await places(callersOf(await definition("zone", "infra/main.tf"), 9))).toEqual(["infra/main.tf:4"]);
 });
 
+it("lists the product's callers and uses before those of tests, which would fill the list", async () => {
+  const file = (path: string, text: string) => ({ path, mode: "100644", content: Buffer.from(text) }) as const;
+  const { symbols } = shop.withChanges([
+    file("ip/a_test.go", `package ip\nfunc TestPeer() {\n${"peerOf()\n".repeat(5)}}\n`),
+    file("ip/find.go", "package ip\nfunc peerOf() {}\n"),
+    file("ip/log.go", "package ip\nfunc log() { peerOf() }\n"),
+  ]);
+  const [peerOf] = (await symbols.definitionsOf("peerOf", 1)).items as [LocatedDefinition];
+  expect(await places(symbols.callersOf(peerOf, 2))).toEqual(["ip/log.go:2", "ip/a_test.go:3"]);
+  expect(await places(symbols.referencesTo("peerOf", 2))).toEqual(["ip/find.go:2", "ip/log.go:2"]);
+});
+
 it("finds callees in the file, in its imports and elsewhere", async () => {
   const callees = async (name: string) => places(shop.symbols.calleesOf(await definition(name), 9));
   expect(await callees("total")).toEqual(["money/src/round.ts:1", "web/src/cart/index.ts:6"]);
