@@ -27,7 +27,10 @@ export class ObjectReader {
   /** `name` is an id, with or without a suffix such as `^{tree}`. */
   async read(name: string): Promise<GitObject | undefined> {
     if (!this.session || this.session.ended) this.session = new Session(this.git);
-    const object = await this.session.request(name);
+    const { session } = this;
+    const object = await session.request(name);
+    // Work that was under way may still read after `close`, and nobody else would end the git that it started.
+    if (this.isClosed && session.isIdle) session.end(closedError());
     if (object) this.idsRead.set(object.content, object.id);
     return object;
   }
@@ -39,9 +42,11 @@ export class ObjectReader {
 
   close(): void {
     this.isClosed = true;
-    this.session?.end(new PullwrightError("git", "The repository was closed while it was being read."));
+    this.session?.end(closedError());
   }
 }
+
+const closedError = () => new PullwrightError("git", "The repository was closed while it was being read.");
 
 class Session {
   ended = false;
@@ -64,6 +69,10 @@ class Session {
     this.child.on("close", () => this.end(new PullwrightError("git", `git cat-file stopped: ${said}`)));
     this.child.unref();
     for (const pipe of this.child.stdio) if (pipe instanceof Socket) pipe.unref();
+  }
+
+  get isIdle(): boolean {
+    return this.requests.size === 0;
   }
 
   request(name: string): Promise<GitObject | undefined> {
