@@ -98,6 +98,18 @@ describe.each(["overlay", "copy"] as const)("changes in %s mode", (mode) => {
     expect(await changedPaths(workspace)).toEqual([]);
   });
 
+  it("are the same whether or not their paths were asked for first, through links and later writes", async () => {
+    const { workspace } = await prepare(mode, { "lib/a": "0", "src/a": "0", "src/deep/b": "0", ".gitignore": "out" });
+    await run(workspace, "echo 1 > src/deep/b; mv src out; ln -s lib src; echo 1 | tee src/a new");
+    expect(await workspace.changedPaths()).toEqual(["lib/a", "new", "src", "src/a", "src/deep/b"]);
+    await workspace.writeFile("src/a", "0");
+    await workspace.writeFile("new", "longer");
+    const link = file("src", "lib", "120000");
+    expect(await workspace.changes()).toEqual([file("new", "longer"), link, deleted("src/a"), deleted("src/deep/b")]);
+    await run(workspace, "rm src new; mv out src");
+    expect(await workspace.changedPaths()).toEqual(["src/deep/b"]);
+  });
+
   it("notice the same of a folder whose name is not UTF-8", async () => {
     const folder = pathFromBytes(Buffer.from("caf\xe9", "latin1"));
     const { open, repository, spec } = await prepare(mode, { a: "" });
