@@ -1,7 +1,7 @@
 import { codeBlock } from "../domain/code-block.js";
 import { inert } from "../domain/inert.js";
 import type { HandBack } from "../domain/run.js";
-import { clipMiddle, oneLine } from "../domain/text.js";
+import { clipMiddle, oneLine, shellQuote } from "../domain/text.js";
 import type { Campaign } from "../ports/campaigns.js";
 import type { Standing } from "./standing.js";
 
@@ -26,7 +26,10 @@ export function escalationIssue(
             .join("\n"),
         ]
       : [];
-  const next = status === "needs_approval" ? `runs approve ${member.runId}` : `campaign retry ${file.name}`;
+  const next =
+    status === "needs_approval"
+      ? `runs approve ${member.runId}`
+      : `campaign retry ${file.name} ${shellQuote(member.repo)}`;
   const text = [
     `The campaign ${file.name} needs a person in this repository.`,
     "## Why it stopped",

@@ -52,7 +52,7 @@ export function memberReportOf({ member, run, status, cause, costUsd }: Standing
     cause,
     reason: reason && clipMiddle(reason, REASON_LENGTH),
     pullRequest: run?.pullRequest,
-    escalation: member.escalation,
+    escalation: run && member.escalation,
   };
 }
 

@@ -69,7 +69,8 @@ export async function beginRound(
     .map((target, position): Member => {
       const before = earlier.get(target.repo);
       const formerRunId = before?.run ? before.member.runId : before?.member.formerRunId;
-      return { ...target, round, position, formerRunId, failedBefore: failedBefore(target), offsetUsd: 0 };
+      const escalation = before?.member.escalation;
+      return { ...target, round, position, formerRunId, escalation, failedBefore: failedBefore(target), offsetUsd: 0 };
     });
   const campaign: Campaign = {
     ...{ id, file, requestedBy, served, confined, dryRun, round },

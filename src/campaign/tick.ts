@@ -55,7 +55,8 @@ async function withRun(
   const { repo, formerRunId } = member;
   const kept = formerRunId && !isRetried ? await runs.stillStands(formerRunId, orderOf(campaign, member)) : undefined;
   if (kept) return { ...member, runId: formerRunId, kept: true, offsetUsd: -kept.costUsd };
-  return { ...member, runId: keyOf(campaign.id, campaign.startedAt, campaign.round, repo, formerRunId).slice(0, 10) };
+  const runId = keyOf(campaign.id, campaign.startedAt, campaign.round, repo, formerRunId).slice(0, 10);
+  return { ...member, runId, escalation: undefined };
 }
 
 async function createRun({ store, runs }: CampaignParts, campaign: Campaign, member: Member): Promise<void> {

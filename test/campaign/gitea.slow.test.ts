@@ -72,6 +72,8 @@ test("a pull request that people have merged or closed is not opened again", asy
   await plain?.close(1);
   await missed?.merge(1);
   for (const repository of [plain, missed]) await repository?.commit("main", { "src/later.sh": 'old_log "later"\n' });
-  expect((await drill.run()).repositories.slice(0, 2)).toMatchObject([{ cause: "closed" }, { status: "unchanged" }]);
+  const { repositories } = await drill.run();
+  expect(repositories.filter(({ escalation }) => escalation)).toHaveLength(2);
+  expect(repositories.slice(0, 2)).toMatchObject([{ cause: "closed" }, { status: "unchanged" }]);
   expect([(await plain?.pullRequests())?.length, (await missed?.pullRequests())?.length]).toEqual([1, 1]);
 });
