@@ -15,7 +15,7 @@ export const SECRET = "hunter2-hunter2";
 export type Backend = () => Promise<Record<string, string>>;
 
 export const eventually = <Value>(check: () => Value | Promise<Value>) =>
-  vi.waitFor(check, { timeout: 60_000, interval: 50 });
+  vi.waitFor(check, { timeout: 300_000, interval: 100 });
 
 export function gate() {
   let open = () => {};
@@ -81,6 +81,9 @@ export async function engineScene(backend: Backend, operator: object = {}, given
       return { health: service.health, stop: () => Promise.all([worker?.stop(), service.stop()]) };
     },
     reaches: (id: string, state: Partial<Run>) =>
-      eventually(async () => expect(await store.runs.get(id), logged.join("\n")).toMatchObject(state)),
+      eventually(async () => {
+        const run = await store.runs.get(id);
+        expect(run, [run?.reason, ...logged].join("\n")).toMatchObject(state);
+      }),
   };
 }

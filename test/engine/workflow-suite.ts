@@ -36,7 +36,7 @@ export function workflowSuite(backend: Backend) {
     const wish = { repo: shop.folder, head: "topic", base: "main", requestedBy: "ana", again: false };
     const order = await localReviewOrder(services, { ...wish, trust: "trusted", execute: true });
     const { run: review } = await startReview(services, { ...order, request: { ...order.request, served: true } });
-    await reaches(review.id, { status: "ended" });
+    await reaches(review.id, { finalStatus: "ready_for_review" });
     expect(lastEntry(await store.journals.read(review.id), "review_completed")?.review.findings).toMatchObject([
       { title: CANDIDATE.title, evidence: "reproduced" },
     ]);
