@@ -60,7 +60,7 @@ test.each([
   [
     "    def test_adds(self):\n        self.assertEqual(add(1, 1), 2)",
     "    def test",
-    "    def test_sum_is_1_off(self):\n        self.assert",
+    "    def test_sum_is_1_off(self):\n        self",
     false,
   ],
   [
@@ -72,13 +72,13 @@ test.each([
   [
     "#[test]\nfn it_adds() {\n    assert_eq!(add(1, 1), 2);\n}",
     "#[test]\nfn ",
-    "#[test]\nfn fixes_sum_is_1_off() {\n    assert",
+    "#[test]\nfn fixes_sum_is_1_off() {\n    assert_eq",
     true,
   ],
   [
     "  @Test\n  void adds() {\n    assertEquals(2, add(1, 1));\n  }",
     "  @Test\n  void ",
-    "  @Test\n  void fixesSumIs1Off() {\n    assert",
+    "  @Test\n  void fixesSumIs1Off() {\n    assertEquals",
     true,
   ],
   ["  it 'adds' do\n    expect(add(1, 1)).to eq 2\n  end", "  it '", "  it 'Sum is 1 off' do\n    expect", true],

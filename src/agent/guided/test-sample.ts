@@ -7,6 +7,8 @@ import { type Place, type Sources, textOf } from "./places.js";
 /** How a test begins, up to its name: in JavaScript, RSpec, Python, Go, Rust, and Java or Kotlin. */
 const TEST_START =
   /^[ \t]*(?:(?:test|it)\(["'`]|it ["']|(?:async )?def test|func Test|#\[(?:tokio::)?test\]\n[ \t]*(?:async )?fn |@Test\n[ \t]*(?:public )?(?:void|fun) )/gm;
+/** It ends where a word does: after half of `assertEqual`, a model writes anything but the other half. */
+const ASSERTION = /^\s*(?:self(?=\.assert)|(?:assert|expect)\w*)/;
 const MOST = { files: 6, tests: 200, header: 800, test: 1200, words: 10, spareLines: 3 };
 
 /** An existing test, for the model to imitate. */
@@ -52,7 +54,7 @@ export function newTestForm({ text, start, path }: TestSample, title: string): B
   const form = formLike(text, start, path, body.length);
   const statements = form.closed ? body.slice(0, -1) : body;
   if (statements.length === 0) return { ...form, start: start + name };
-  const assertion = statements.length === 1 ? /^\s*(?:self\.)?(?:assert|expect)/.exec(statements[0] ?? "") : undefined;
+  const assertion = statements.length === 1 ? ASSERTION.exec(statements[0] ?? "") : undefined;
   if (!assertion) return { ...form, start: start + name, mostLines: statements.length + MOST.spareLines };
   return { ...form, start: `${start}${name}${heading.slice(oldName.length)}\n${assertion[0]}`, mostLines: 0 };
 }
