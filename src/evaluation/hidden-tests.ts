@@ -1,11 +1,11 @@
 import type { FileChange } from "../domain/change.js";
-import type { Diff, FixTask, HiddenTests } from "../domain/evaluation.js";
+import type { Diff, FixTask } from "../domain/evaluation.js";
 import type { TestCase, TestRun } from "../domain/test-run.js";
 import { head } from "../domain/text.js";
 import type { Repository } from "../ports/git.js";
 import { type ChangedFile, crossings, isTestSide, readChange } from "../proof/change.js";
-import { summariseTestRun } from "../proof/diagnostics.js";
 import type { Project } from "../toolchains/project.js";
+import type { FileRole } from "../toolchains/toolchain.js";
 
 const LONGEST_DIFF = 2_000_000;
 
@@ -22,16 +22,25 @@ export interface Ground {
 export interface Answer {
   readonly tree: string;
   readonly files: readonly ChangedFile[];
-  /** Those that SWE-bench says are tests, whatever they look like. */
-  readonly testPaths: ReadonlySet<string>;
+  /** Where a task gives two patches, they say which files are tests and which are code, whatever those look like. */
+  readonly roles?: ReadonlyMap<string, FileRole>;
 }
 
 export async function readAnswer({ repository, project, base }: Ground, fix: FixTask["fix"]): Promise<Answer> {
   const patched = (...patches: string[]) => repository.applyPatches(base, patches);
   const tree = "commit" in fix ? (await repository.pin(fix.commit)).commit : await patched(fix.testPatch, fix.patch);
-  const named = "commit" in fix ? [] : await repository.changesBetween(base, await patched(fix.testPatch));
   const files = await readChange(repository, project, base, tree);
-  return { tree, files, testPaths: new Set(named.map(({ path }) => path)) };
+  if ("commit" in fix || fix.testPatch.trim() === "") return { tree, files };
+
+  const tested = await patched(fix.testPatch);
+  const roles = new Map<string, FileRole>();
+  for (const { path } of await repository.changesBetween(base, tested)) roles.set(path, "test");
+  for (const { path } of await repository.changesBetween(tested, tree)) {
+    const role = project.roleOf(path);
+    // A file that both patches change is a test only if it looks like one, or its fix would come with the tests.
+    if (!(roles.has(path) && isTestSide(role))) roles.set(path, role === "manifest" ? role : "source");
+  }
+  return { tree, files, roles };
 }
 
 export async function diffTo({ repository, project, base }: Ground, tree: string): Promise<Diff> {
@@ -41,11 +50,11 @@ export async function diffTo({ repository, project, base }: Ground, tree: string
 }
 
 /** The code of `work` under the person's tests. Whatever `work` did to tests or their runner is undone first. */
-function withHiddenTests(work: readonly ChangedFile[], { files, testPaths }: Answer): FileChange[] {
-  const changes = new Map(work.map((file) => [file.path, file.withOldTests]));
+function withHiddenTests(work: readonly ChangedFile[], { files, roles }: Answer): FileChange[] {
+  const crossed = (file: ChangedFile) => crossings({ ...file, role: roles?.get(file.path) ?? file.role });
+  const changes = new Map(work.map((file) => [file.path, crossed(file).withOldTests]));
   for (const file of files) {
-    const onBase = changes.get(file.path) ?? file.onBase;
-    changes.set(file.path, testPaths.has(file.path) ? file.onHead : crossings({ ...file, onBase }).withNewTests);
+    changes.set(file.path, crossed({ ...file, onBase: changes.get(file.path) ?? file.onBase }).withNewTests);
   }
   return [...changes.values()];
 }
@@ -83,31 +92,4 @@ export function passedIn(runs: readonly TestRun[], nameOf = (test: TestCase) => 
   const passed = new Set(tests.filter(({ status }) => status === "passed").map(nameOf));
   for (const test of tests) if (test.status === "failed") passed.delete(nameOf(test));
   return passed;
-}
-
-export const notRun = ({ failToPass }: FixTask, detail: string): HiddenTests => ({
-  outcome: "not_run",
-  stillFailing: failToPass,
-  broken: [],
-  detail,
-});
-
-/** A test that is missing or skipped has not passed. One that only broke is tried again, in case it is flaky. */
-export async function grade(
-  ground: Ground,
-  task: FixTask,
-  answer: Answer,
-  work: readonly ChangedFile[],
-): Promise<HiddenTests> {
-  const tryOnce = async (): Promise<HiddenTests> => {
-    const runs = await runHiddenTests(ground, answer, task.testFiles, work);
-    // Some of SWE-bench's sets name a test without its file.
-    const [ids, names] = [passedIn(runs), passedIn(runs, (test) => test.name)];
-    const unmet = (wanted: readonly string[]) => wanted.filter((id) => !ids.has(id) && !names.has(id));
-    const [stillFailing, broken] = [unmet(task.failToPass), unmet(task.passToPass)];
-    if (stillFailing.length + broken.length === 0) return { outcome: "passed", stillFailing, broken };
-    return { outcome: "failed", stillFailing, broken, detail: head(runs.map(summariseTestRun).join("\n"), 2000) };
-  };
-  const first = await tryOnce();
-  return first.outcome === "failed" && first.stillFailing.length === 0 ? tryOnce() : first;
 }

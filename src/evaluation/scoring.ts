@@ -14,7 +14,8 @@ import { type JournalEntry, lastEntry } from "../domain/journal.js";
 import type { Run } from "../domain/run.js";
 import { spendOf } from "../domain/spend.js";
 import { readChange } from "../proof/change.js";
-import { diffTo, type Ground, grade, notRun, readAnswer } from "./hidden-tests.js";
+import { grade, notRun } from "./grading.js";
+import { diffTo, type Ground, readAnswer } from "./hidden-tests.js";
 
 /** How far from a bug's lines a finding may be placed. */
 const NEAR_LINES = 5;

@@ -106,6 +106,7 @@ test("any value in any field gives tasks or an explained refusal", async () => {
 test.each([
   ["Merge pull request #7 from a/b\n\nFix x\n\nFix x\n\nWhy.\n\nSigned-off-by: A <a@b>", "Fix x\n\nWhy."],
   ["Merge pull request 'Fix x' (#7) from fix into main\n\nReviewed-on: https://git.example/7", "Fix x"],
+  ["Merge commit from fork\n\n* Fix x", "Fix x"],
   ["Merged PR 7: Fix x", "Fix x"],
   ["Merge branch 'fix' into 'main'\n\nFix x\n\nSee merge request a/b!7", "Fix x"],
   ["Merge in place when lists are sorted", "Merge in place when lists are sorted"],

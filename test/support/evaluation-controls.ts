@@ -54,7 +54,7 @@ export function historyOfFixes(folder: string, count = FUNCTIONS.length) {
 
 type History = ReturnType<typeof historyOfFixes>;
 
-export const FINISH = call("finish", { title: "Fix it", summary: "It is fixed." });
+const FINISH = call("finish", { title: "Fix it", summary: "It is fixed." });
 export const HAND_BACK = call("hand_back", { reason: "A person must decide." });
 
 /** Plans the files, writes them, and finishes for as long as it is asked. */

@@ -4,7 +4,6 @@ import { resolveSettings } from "../../config/settings-files.js";
 import { keyOf } from "../../domain/digest.js";
 import { explain, isErrorOfKind, PullwrightError } from "../../domain/errors.js";
 import type { Attempt, Evaluation, Task } from "../../domain/evaluation.js";
-import { Slots } from "../../domain/slots.js";
 import { Purse } from "../../evaluation/purse.js";
 import { whereaboutsOf } from "../order.js";
 import type { Services } from "../services.js";
@@ -56,7 +55,6 @@ export async function runEvaluation(
     watching: { ...watching, signal },
   };
 
-  const slots = new Slots(order.concurrency);
   const postponed: (Postponed & { taskId: string })[] = [];
   let blockedInARow = 0;
   async function work(task: Task, numbers: readonly number[]): Promise<void> {
@@ -69,11 +67,12 @@ export async function runEvaluation(
     blockedInARow = outcome?.cause === "blocked" ? blockedInARow + 1 : 0;
     if (outcome) postponed.push({ taskId: task.id, ...outcome });
   }
-  await Promise.all(
-    [...missing].map(([task, numbers]) =>
-      slots.take(() => work(task, numbers).catch((error: unknown) => failing.abort(error)), signal).catch(() => {}),
-    ),
-  );
+  // The workers share one iterator, so each task goes to the first that is free.
+  const queue = missing.entries();
+  const worker = async (): Promise<void> => {
+    for (const [task, numbers] of queue) if (!signal.aborted) await work(task, numbers);
+  };
+  await Promise.all(Array.from({ length: order.concurrency }, () => worker().catch((error) => failing.abort(error))));
   signal.throwIfAborted();
   const { attempts, costUsd: total } = await standingOf(services, evaluation, order.tasks);
   return { evaluation, attempts, costUsd: total, postponed };

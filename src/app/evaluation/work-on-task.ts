@@ -18,6 +18,7 @@ import {
   type Slot,
   scoreAttempt,
 } from "./attempt.js";
+import { checkOutOfReach } from "./out-of-reach.js";
 
 /** What the tasks of one evaluation share. */
 export interface Sitting extends Pick<RunRequest, "model" | "requestedBy"> {
@@ -41,6 +42,7 @@ export async function workOnTask(
     // A task that cannot be graded must cost nothing.
     if (task.type === "fix") await checkFix(repository, task);
     const settings = await fixSettings(services, request, await repository.tree(commit));
+    if (task.type !== "negative") await checkOutOfReach(settings.sandbox, [repository.location, services.home]);
     for (const number of numbers) {
       const postponed = await attempt(sitting, { evaluationId, task, number }, { repository, request, settings });
       if (postponed) return postponed;

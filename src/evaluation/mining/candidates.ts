@@ -85,5 +85,6 @@ export function proseOf(message: string): string {
   const paragraphs = lines.join("\n").split(/\n{2,}/);
   return [...new Set(paragraphs.map((paragraph) => paragraph.replace(/^\n/, "").trimEnd()))]
     .filter((paragraph) => !/^-*$/.test(paragraph))
-    .join("\n\n");
+    .join("\n\n")
+    .replace(/^\* /, "");
 }
