@@ -1,6 +1,7 @@
 import { type Kysely, sql } from "kysely";
 import type { FleetTables } from "../fleet/tables.js";
 import { openSqlite } from "../sqlite.js";
+import type { Database } from "../tables.js";
 
 export type Row = Record<string, unknown>;
 export type AnyDatabase = Kysely<Record<string, Row>>;
@@ -15,7 +16,7 @@ export interface Table {
 /** These say what the processes of one fleet are doing just now, and mean nothing in a copy. */
 const OF_LIVE_PROCESSES: readonly (keyof FleetTables)[] = ["claims", "workers", "turns", "outages", "request_counts"];
 
-export const untyped = <Tables>(database: Kysely<Tables>): AnyDatabase => database as unknown as AnyDatabase;
+export const untyped = (database: Database): AnyDatabase => database as unknown as AnyDatabase;
 
 /** Every table that the migrations make, each after those that it refers to. A new one needs no mention here. */
 export async function readLayout(): Promise<Table[]> {
