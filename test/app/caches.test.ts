@@ -49,7 +49,10 @@ test("the longest unused go first, until the rest fits, and nothing goes that is
     for (const name of index > 0 ? own("mirrors") : []) utimesSync(join(home, "mirrors", name), time, time);
   }
 
-  expect((await trim()).fullness).toBeLessThanOrEqual(1);
+  const { fullness, busyness } = await trim();
+  expect(fullness).toBeLessThanOrEqual(1);
+  // Only the held mirror is recent, so there is room to warm.
+  expect(busyness).toBeLessThan(0.3);
   for (const cache of ["mirrors", "index", "checkouts"]) expect(kept(cache)).toEqual(["held", "newer", "newest"]);
   expect(String(await held.readFile("src/add.js"))).toContain("a - b");
   await held.dispose();

@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { installationSettings, resolveSettings } from "../../config/settings-files.js";
+import { HOUR_MS } from "../../domain/durations.js";
 import type { CachedFolder } from "../../ports/cache.js";
 import type { Services } from "../services.js";
 import { diskUse } from "./disk-use.js";
@@ -17,6 +18,8 @@ export interface Trimmed {
   readonly removed: number;
   /** What is left, over the limit. It passes 1 only while that much is in use. */
   readonly fullness: number;
+  /** The part of that which was used in the last hour. A long-lived worker's caches are always nearly full. */
+  readonly busyness: number;
 }
 
 /** Gives a function that brings this machine's caches within their limit. It measures only what has changed. */
@@ -38,9 +41,12 @@ export function createTrimmer(services: Services): () => Promise<Trimmed> {
       if (total <= limit) break;
       if (!(await item.remove())) continue;
       total -= sizes.get(item.path)?.bytes ?? 0;
+      sizes.delete(item.path);
       removed++;
     }
-    return { removed, fullness: total / limit };
+    const recent = items.filter(({ usedAt }) => usedAt > Date.now() - HOUR_MS);
+    const busy = recent.reduce((sum, { path }) => sum + (sizes.get(path)?.bytes ?? 0), 0);
+    return { removed, fullness: total / limit, busyness: busy / limit };
   };
 }
 

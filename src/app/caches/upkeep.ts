@@ -7,7 +7,7 @@ import { createTrimmer } from "./trim.js";
 import { busiestRepositories, warmRepository } from "./warm.js";
 
 const EVERY_MS = 5 * 60_000;
-/** Beyond this share of the limit, what is warmed would only push out what runs have used. */
+/** Beyond this share of the limit, what is warmed would only push out what runs have just used. */
 const WARM_BELOW = 0.8;
 
 interface UpkeepOptions {
@@ -34,7 +34,7 @@ export function startCacheUpkeep(services: Services, { warm, log }: UpkeepOption
       try {
         const commit = await warmRepository(services, request, before.get(request.repo), stopping.signal);
         warmed.set(request.repo, commit);
-        if (commit !== before.get(request.repo) && (await trim()).fullness >= WARM_BELOW) return;
+        if (commit !== before.get(request.repo) && (await trim()).busyness >= WARM_BELOW) return;
       } catch (error) {
         complain(`${request.repo} could not be warmed`, error);
       }
@@ -42,10 +42,10 @@ export function startCacheUpkeep(services: Services, { warm, log }: UpkeepOption
   }
 
   async function turn(): Promise<void> {
-    const { fullness } = await trim();
+    const { fullness, busyness } = await trim();
     if (fullness > 1) log(`The caches in use take ${Math.ceil(fullness * diskMb)} MB, and cache.diskMb is ${diskMb}.`);
     await removeExpiredDescriptions(services);
-    if (warm && warmRepositories > 0 && fullness < WARM_BELOW) await warmBusiest();
+    if (warm && warmRepositories > 0 && busyness < WARM_BELOW) await warmBusiest();
   }
 
   const pump = startPump(EVERY_MS, turn, (error) => complain("The caches could not be looked after", error));

@@ -1,4 +1,4 @@
-import { HOUR_MS } from "../../domain/durations.js";
+import { DAY_MS, HOUR_MS } from "../../domain/durations.js";
 import { explain } from "../../domain/errors.js";
 import { type JobRunnerParts, startJobRunner } from "../../engine/job-runner.js";
 import { rateLimitOn } from "../../engine/outages.js";
@@ -14,6 +14,7 @@ import { sendTraces } from "../telemetry/traces.js";
 import { followHint } from "./hints.js";
 import { notify } from "./notifications.js";
 import { createPoller } from "./poller.js";
+import { reportingRateLimits } from "./rate-limits.js";
 import { reviewErrands } from "./reviews/errands.js";
 import { reportTicket } from "./status-comment.js";
 import { hearPullRequest } from "./steering.js";
@@ -22,6 +23,8 @@ import { lookAtTicket } from "./ticket-watch.js";
 
 /** No service redelivers later than this. */
 const DELIVERIES_KEPT_MS = 96 * HOUR_MS;
+/** Most are of a commit that no run will start from again. */
+const RESULTS_KEPT_MS = 30 * DAY_MS;
 
 interface ErrandParts extends Pick<JobRunnerParts, "duties" | "outages" | "tickMs" | "onDone" | "log"> {
   readonly services: Services;
@@ -39,6 +42,8 @@ export function startErrands(parts: ErrandParts): { runners: Pump[]; timers: Pum
   const runner = (kind: JobName["kind"], lane: string, handle: JobRunnerParts["handle"]): Pump =>
     startJobRunner({ ...parts, agenda: store.agenda, retryMs, kind, lane, handle });
   const once = (done: Promise<void>): Promise<undefined> => done.then(() => undefined);
+  // A campaign's job is in no forge's lane, so its runner cannot tell whose rate limit it has met.
+  const sharingLimits = { ...services, connections: reportingRateLimits(connections, parts.outages) };
 
   const reviewers = connections.forgeNames.map((name) => ({ name, ...reviewErrands(services, installation, name) }));
   const runners = [
@@ -52,7 +57,7 @@ export function startErrands(parts: ErrandParts): { runners: Pump[]; timers: Pum
       runner("lessons", name, (path) => once(reviews.learn(path))),
       runner("commands", name, (runId) => once(hearPullRequest(services, runId))),
     ]),
-    runner("campaign", "", (id) => tendCampaign(services, notifiers, installation.service.pollSeconds, id)),
+    runner("campaign", "", (id) => tendCampaign(sharingLimits, notifiers, installation.service.pollSeconds, id)),
     runner("notify", "", (runId) => once(notify(services, notifiers, runId))),
     runner("trial", "", (runId) => followTrial({ ...parts, pollMs: installation.service.pollSeconds * 1000 }, runId)),
   ];
@@ -61,6 +66,7 @@ export function startErrands(parts: ErrandParts): { runners: Pump[]; timers: Pum
     async () => {
       if (!(await duties.keeps("prune"))) return;
       await store.deliveries.forgetBefore(Date.now() - DELIVERIES_KEPT_MS);
+      await store.cache.forgetBefore(Date.now() - RESULTS_KEPT_MS);
       await applyRetention(services);
     },
     (error) => log(`Old deliveries and runs could not be removed: ${explain(error)}`),
