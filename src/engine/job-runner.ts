@@ -27,7 +27,9 @@ export interface JobRunnerParts extends Omit<JobName, "key"> {
 /** Works through the agenda's jobs of one kind in one lane. A job leaves the agenda only after it has succeeded. */
 export function startJobRunner(parts: JobRunnerParts): Pump {
   const { agenda, kind, lane, duties, outages, log } = parts;
-  const limit = rateLimitOn(lane);
+  // Kinds with no lane talk to different services, so one's rate limit must not hold the others.
+  const connection = lane || `${kind} jobs`;
+  const limit = rateLimitOn(connection);
   const running = new Map<string, Promise<void>>();
   const complain = (error: unknown): void => log(`The ${kind} jobs could not be read or stored: ${explain(error)}`);
 
@@ -60,7 +62,7 @@ export function startJobRunner(parts: JobRunnerParts): Pump {
       if (isErrorOfKind(error, "lease_lost")) return;
       const failures = job.failures + 1;
       const remote = error instanceof RemoteError ? error : undefined;
-      await outages.reportIfRateLimit(lane, error);
+      await outages.reportIfRateLimit(connection, error);
       const isHopeless = failures >= MOST_REFUSALS && ["not_found", "rejected"].includes(remote?.failure ?? "");
       await agenda.settle(
         job,

@@ -72,10 +72,9 @@ export function withinTurn(run: QueuedRun, isWorking: boolean, settings: Service
   };
 }
 
-const willOpenPullRequest = ({ kind, forge, hasPullRequest }: QueuedRun): boolean =>
-  kind === "fix" && forge !== "" && !hasPullRequest;
-
-const willPush = ({ kind, forge, stage }: QueuedRun): boolean => kind === "fix" && forge !== "" && stage === "publish";
+const publishes = ({ kind, forge, isDryRun }: QueuedRun): boolean => kind === "fix" && forge !== "" && !isDryRun;
+const willOpenPullRequest = (run: QueuedRun): boolean => publishes(run) && !run.hasPullRequest;
+const willPush = (run: QueuedRun): boolean => publishes(run) && run.stage === "publish";
 
 function pauseOf(outages: Outages, cause: Pause["cause"], name: string): Pause | undefined {
   const outage = outages.get(name);

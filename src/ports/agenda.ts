@@ -51,6 +51,7 @@ export interface QueuedRun extends Pick<RunProgress, "status" | "stage"> {
   readonly forge: string;
   readonly hasPullRequest: boolean;
   readonly isCancelled: boolean;
+  readonly isDryRun: boolean;
 }
 
 /**

@@ -9,6 +9,7 @@ export const selectQueuedRuns = (database: Database) =>
     .leftJoin("pull_requests", "pull_requests.run_id", "runs.id")
     .select(["runs.id", "runs.kind", "runs.repo", "runs.status", "runs.stage", "runs.forge"])
     .select("pull_requests.run_id as published")
+    .select(sql<number | null>`(select dry_run from run_facts where run_id = runs.id)`.as("dry_run"))
     .select(
       sql<number>`(select count(*) from inbox
         where run_id = runs.id and received_seq is null and signal like '%"type":"cancel"%')`.as("cancellations"),
@@ -16,7 +17,8 @@ export const selectQueuedRuns = (database: Database) =>
 
 type Row = Awaited<ReturnType<ReturnType<typeof selectQueuedRuns>["execute"]>>[number];
 
-export function queuedRunOf({ id, kind, repo, status, stage, forge, published, cancellations }: Row): QueuedRun {
-  const hasPullRequest = published !== null;
-  return { id, kind, repo, status, stage, forge: forge ?? "", hasPullRequest, isCancelled: cancellations > 0 };
+export function queuedRunOf(row: Row): QueuedRun {
+  const { id, kind, repo, status, stage, forge, published, cancellations, dry_run } = row;
+  const flags = { hasPullRequest: published !== null, isCancelled: cancellations > 0, isDryRun: dry_run === 1 };
+  return { id, kind, repo, status, stage, forge: forge ?? "", ...flags };
 }

@@ -79,6 +79,25 @@ test("replicas share the jobs out, and no job is in two hands", async () => {
   expect(handled.sort()).toEqual(keys);
 });
 
+test("a rate limit that a campaign meets holds no notification back", async () => {
+  const { store } = await engineScene(sqlite);
+  const { agenda } = store;
+  const parts = { agenda, duties: replica(store), outages: new Outages(10), tickMs: 10, retryMs: 10, lane: "" };
+  const limit = new RemoteError("rate_limited", "Slow down.", undefined, Date.now() + 600_000);
+  const [refused, sent] = [vi.fn(() => Promise.reject(limit)), vi.fn(async () => undefined)];
+  const ended = gate();
+  const runners = [
+    startJobRunner({ ...parts, kind: "campaign", handle: refused, onDone: ended.open, log() {} }),
+    startJobRunner({ ...parts, kind: "notify", handle: sent, onDone() {}, log() {} }),
+  ];
+  for (const runner of runners) onTestFinished(() => runner.stop());
+  await agenda.add([{ kind: "campaign", lane: "", key: "c" }]);
+  await ended.opened;
+  await agenda.add([{ kind: "notify", lane: "", key: "a1" }]);
+  await eventually(() => expect(sent).toHaveBeenCalled());
+  expect(refused).toHaveBeenCalledOnce();
+});
+
 test("a replica that was silent for too long loses its duties and its jobs", async () => {
   const { store } = await engineScene(sqlite);
   const [frozen, other] = [replica(store), replica(store)];

@@ -69,6 +69,17 @@ export function queueSuite(backend: Backend) {
     await reaches("a2", { status: "following" });
   });
 
+  test("a dry run opens no pull request, so it does not wait for their limit", async () => {
+    const { store, add, start, reaches } = await engineScene(backend);
+    await add("a1");
+    await start({ work: ({ run }) => (run.request.dryRun ? DONE : published(1)) }, { openPullRequests: 1 });
+    await reaches("a1", { status: "following" });
+    const forge = { name: "hub", path: "a" };
+    const request = { repo: "a", requestedBy: "tester", served: true, forge, dryRun: "campaign" } as const;
+    await store.runs.create({ ...newRun("a2"), request });
+    await reaches("a2", { status: "ended" });
+  });
+
   test("the day's spend stops new work, across a restart", async () => {
     const { add, start, reaches } = await engineScene(backend);
     await add("a1 a2 a3");
