@@ -27,7 +27,10 @@ test("a local fleet proves a ticket, refuses a second of itself, and leaves no p
   const repository = createRepository(SHELL_PROJECT);
   const model = await startFakeAnthropic(following(SHELL_FIX));
   writeFiles(home, { "config.yml": JSON.stringify({ server: { repositories: [repository.folder] } }) });
-  const options = { home, variables: { ...model.variables, PATH: TEMPORAL_PATH } };
+  const options = {
+    home,
+    variables: { ...model.variables, PATH: TEMPORAL_PATH, PULLWRIGHT_POSTGRES_PASSWORD: "another-fleets" },
+  };
   const fleet = launch(["fleet", "--workers", "1", "--port", "0", "--json"], options);
   onTestFinished(async () => {
     fleet.child.kill();

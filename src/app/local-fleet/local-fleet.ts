@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { mkdir, realpath } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { fleetOf } from "../../config/fleet-of.js";
 import { isErrorOfKind, PullwrightError } from "../../domain/errors.js";
 import { loadClient } from "../../engine/temporal/packages.js";
 import type { Host } from "../../ports/host.js";
@@ -29,7 +30,7 @@ export interface LocalFleet {
   readonly logs: string;
 }
 
-type Surroundings = Pick<Services, "home" | "host" | "settingsFile">;
+type Surroundings = Pick<Services, "home" | "host" | "settingsFile" | "operator">;
 type Start = (log: string, spec: Omit<PartSpec, "logFile">) => Promise<RegExpExecArray>;
 
 /** Runs a whole fleet on this machine until `signal` aborts. If a part ends, it stops the others and throws. */
@@ -113,17 +114,20 @@ async function startStores(programs: { postgres: string; temporal: string }, fol
 
 /** Gives the server's URL. Each has a state folder of its own, as on separate machines. */
 async function startUsers(
-  { home, host, settingsFile }: Surroundings,
+  { home, host, settingsFile, operator }: Surroundings,
   { pullwright, port, workers }: LocalFleetOrder,
   variables: Readonly<Record<string, string>>,
   start: Start,
 ): Promise<string> {
   const config = existsSync(settingsFile) ? ["--config", settingsFile] : [];
+  // Another fleet's password would win over the one in the URL.
+  const { postgres, temporal } = fleetOf(operator, variables);
+  const inherited = { ...host.variables, [postgres.passwordVariable]: undefined, [temporal.apiKeyVariable]: undefined };
   const startOne = (id: string, name: string, command: readonly string[], ready: RegExp) =>
     start(id, {
       name,
       argv: [...pullwright, ...command, "--json", ...config],
-      variables: { ...host.variables, ...variables, PULLWRIGHT_HOME: join(home, "fleet", id) },
+      variables: { ...inherited, ...variables, PULLWRIGHT_HOME: join(home, "fleet", id) },
       ready,
       stopSignal: "TERM",
     });
