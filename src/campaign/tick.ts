@@ -8,6 +8,9 @@ import { beginRound } from "./rounds.js";
 import { readStandings, type Standing } from "./standing.js";
 import { nextStep } from "./waves.js";
 
+/** Longer than a random id. This one cannot be drawn again, and a clash would pass another run off as the member's. */
+const RUN_ID_LENGTH = 14;
+
 export interface Ticked {
   readonly campaign: Campaign;
   readonly standings: readonly Standing[];
@@ -55,7 +58,7 @@ async function withRun(
   const { repo, formerRunId } = member;
   const kept = formerRunId && !isRetried ? await runs.stillStands(formerRunId, orderOf(campaign, member)) : undefined;
   if (kept) return { ...member, runId: formerRunId, kept: true, offsetUsd: -kept.costUsd };
-  const runId = keyOf(campaign.id, campaign.startedAt, campaign.round, repo, formerRunId).slice(0, 10);
+  const runId = keyOf(campaign.id, campaign.startedAt, campaign.round, repo, formerRunId).slice(0, RUN_ID_LENGTH);
   return { ...member, runId, escalation: undefined };
 }
 

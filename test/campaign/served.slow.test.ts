@@ -71,6 +71,7 @@ test("the API takes only what an operator may ask for, and stores nothing else",
   expect(await start({ repositories: [unserved.folder] })).toMatchObject({ code: 403 });
   expect(await start({ model: "openai/dear" })).toMatchObject({ code: 403 });
   expect(await start({ budget: { usdPerRepository: 99 } })).toMatchObject({ code: 403 });
+  expect(await start({ budget: { usd: 1, usdPerRepository: 99 } })).toMatchObject({ code: 403 });
   expect(await start({ codemod: MADE_UP_SECRETS.github.line })).toMatchObject({
     code: 400,
     error: { message: "The campaign holds a secret." },

@@ -29,7 +29,7 @@ export async function campaignDesk(home: string, variables: Record<string, strin
 }
 
 /** One repository of each of `kinds`, in alphabetical order under `acme/PREFIX-*`. */
-export async function createEstate(gitea: Gitea, kinds: readonly Kind[], prefix = "svc") {
+async function createEstate(gitea: Gitea, kinds: readonly Kind[], prefix = "svc") {
   const estate = [];
   for (const [index, kind] of kinds.entries()) {
     const name = `${prefix}-${String(index + 1).padStart(2, "0")}-${kind}`;

@@ -5,7 +5,6 @@ import { campaignReport, listCampaigns } from "../../app/campaigns/reports.js";
 import { campaignParts } from "../../app/campaigns/runs.js";
 import type { Caller } from "../../app/serving/access.js";
 import { Refusal, usageAs } from "../../app/serving/refusal.js";
-import { allowanceOf } from "../../campaign/order.js";
 import { parseCampaignFile } from "../../config/campaign-file.js";
 import type { CampaignAction } from "../../domain/campaign.js";
 import { explain } from "../../domain/errors.js";
@@ -93,7 +92,8 @@ async function startFor(parts: ServerParts, caller: Caller, { file: text, dryRun
   requireCampaigner(caller);
   const file = parseCampaignFile(text, "The campaign");
   const submission = { file, requestedBy: caller.name, served: !parts.local, confined: true };
-  const budgetUsd = allowanceOf({ file, budgetUsd: file.budget.usd });
+  // A small `budget.usd` is no bound on one run, since `resume` can raise it.
+  const budgetUsd = file.budget.usdPerRepository;
   for (const { repo } of await campaignParts(services).runs.select(submission)) {
     await checkSpending(services, { repo, model: file.model, budgetUsd });
   }
