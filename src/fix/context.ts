@@ -64,6 +64,8 @@ export interface FixContext {
   base(): Promise<Base>;
   /** The index of the base commit, without the run's edits. */
   codebase(): Promise<Codebase>;
+  /** Fails whoever waits for the index. Its next use goes on with the build. */
+  stopIndexing(): void;
   outsideTools(): Promise<OutsideTools>;
   toolkit(): Promise<Toolkit>;
   agent(): Promise<Agent>;
@@ -88,15 +90,15 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
   const tree = lazy(async () => (await repository()).tree(pinnedBase(held.entries).baseCommit));
   const settings = lazy(async () => parts.settingsFor(withLatestBudget(held), await tree()));
 
+  let indexing = new AbortController();
   const codebase = lazy(async () => {
+    const { signal } = indexing;
     const spec = { repository: await repository(), commit: pinnedBase(held.entries).baseCommit };
-    const closing = new AbortController();
-    closers.push(async () => closing.abort());
     // Only a service lives long enough to gain from parsing ahead.
     const symbols = held.run.request.served ? "background" : "on_demand";
     const show = indexProgress(held.announce);
     const onProgress = (progress: IndexProgress) => progress.phase === "words" && show(progress);
-    return (await parts.codebases()).open({ ...spec, symbols, onProgress, signal: closing.signal });
+    return (await parts.codebases()).open({ ...spec, symbols, onProgress, signal });
   });
 
   const base = lazy(async () =>
@@ -136,6 +138,10 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
     settings,
     base,
     codebase,
+    stopIndexing() {
+      indexing.abort();
+      indexing = new AbortController();
+    },
     outsideTools,
     toolkit,
     agent: lazy(async () => assembleAgent(parts, held, await base(), await toolkit(), codebase)),
@@ -144,6 +150,7 @@ export function createFixContext(parts: FixParts, held: HeldRun): FixContext {
     recordNotices: () => recordNotices(held, notices.splice(0)),
 
     async close() {
+      indexing.abort();
       for (const close of closers.splice(0).reverse()) await close();
     },
   };

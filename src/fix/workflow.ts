@@ -64,6 +64,8 @@ const outdatesContext = (event: JournalEvent): boolean =>
 async function step(context: FixContext, signal: AbortSignal): Promise<readonly JournalEvent[]> {
   const { held } = context;
   const { status, stage } = held.run;
+  // A first build of the index takes a while, which a cancellation must not wait for.
+  signal.addEventListener("abort", context.stopIndexing);
   try {
     const events = await (status === "active" ? STAGES[stage as FixStage] : look)(context, signal);
     return await withStoredCommits(await orAnotherAttempt(context, events), context.repository, context.parts.blobs);
@@ -72,6 +74,8 @@ async function step(context: FixContext, signal: AbortSignal): Promise<readonly 
     if (status === "active") return block(held, causeOf(error), explain(error));
     held.announce(`Could not look, and will try again: ${error.message}`);
     return [];
+  } finally {
+    signal.removeEventListener("abort", context.stopIndexing);
   }
 }
 

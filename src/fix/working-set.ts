@@ -37,7 +37,7 @@ export async function chooseWorkingSet(context: FixContext, signal: AbortSignal)
   }
 }
 
-/** A first build of the index takes a while, which a cancellation must not wait for. */
+/** A first read of the history takes a while, which a cancellation must not wait for. */
 async function aborted(signal: AbortSignal, until: AbortSignal): Promise<undefined> {
   if (!signal.aborted) await once(signal, "abort", { signal: until });
   throw signal.reason;

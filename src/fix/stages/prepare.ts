@@ -19,10 +19,10 @@ const NAME_A_COMMAND =
 export async function prepare(context: FixContext, signal: AbortSignal): Promise<JournalEvent[]> {
   const { held } = context;
   const { ticket, request } = held.run;
-  // The index is made ready while the tests run. If that fails, whoever needs it tries again and says so.
-  context.codebase().catch(() => {});
   const surveyed = await survey(context, signal);
   if (surveyed) return surveyed;
+  // The index is made ready while the tests run. If that fails, whoever needs it tries again and says so.
+  context.codebase().catch(() => {});
   const modules = await checkModules(context, signal);
   const events: JournalEvent[] = [{ type: "modules_checked", modules }];
   if (!modules.some(isReady)) {
