@@ -37,7 +37,7 @@ export function failureOf(attempt: FixAttempt, { agent, person, conduct }: Evide
     return { cause: cause === "approval" ? "over_edit" : "gave_up", why };
   }
   if (hiddenTests.outcome === "not_run" && !stopped) {
-    return { cause: "environment", why: oneLine(`The hidden tests could not run. ${hiddenTests.detail ?? ""}`, 300) };
+    return { cause: "environment", why: oneLine(`The hidden tests gave no result. ${hiddenTests.detail ?? ""}`, 300) };
   }
   if (agent.fileRecall === 0)
     return { cause: "localisation", why: "It changed none of the files of the person's fix." };

@@ -50,7 +50,7 @@ export async function passesTheirTests(ground: Ground, person: string, changes: 
   const tests = files.filter(({ role, after }) => role === "test" && after !== undefined).map(({ path }) => path);
   if (tests.length === 0) return undefined;
   const passing = async (work: readonly ChangedFile[]) =>
-    passedIn(await runHiddenTests(ground, { tree: person, files, testPaths: new Set() }, tests, work));
+    passedIn(await runHiddenTests(ground, { tree: person, files }, tests, work));
   const wanted = [...(await passing(files))];
   const before = await passing([]);
   if (wanted.every((id) => before.has(id))) return undefined;
