@@ -4,7 +4,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { createServer, type RequestListener, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { join } from "node:path";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { modelSettings } from "../../src/config/model-settings.js";
 import { sha256 } from "../../src/domain/digest.js";
 import { createLocalHost } from "../../src/host/local-host.js";
@@ -101,6 +101,16 @@ test("offers the best model that fits, or one that is already here", async () =>
   writeFiles(folder, { [`${offers[0]?.id.slice("local/".length)}`]: WEIGHTS });
   expect(await models.offer()).toEqual({ ...offers[0], downloaded: true });
   await expect(machine(variables, 2e9).models.offer()).rejects.toThrow(/2.0 GB of memory is too little/);
+});
+
+test("does not take a file in the current folder for an offered model", async () => {
+  const { models } = machine(fakeLlama().variables);
+  const offer = await models.offer();
+  const repository = temporaryFolder();
+  writeFiles(repository, { [offer.id.slice("local/".length)]: WEIGHTS });
+  const cwd = vi.spyOn(process, "cwd").mockReturnValue(repository);
+  onTestFinished(() => cwd.mockRestore());
+  expect(await models.offer()).toEqual({ ...offer, downloaded: false });
 });
 
 test("refuses, before any run, a model that cannot start", async () => {

@@ -3,7 +3,7 @@ import { open } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import { errorCode, explain, PullwrightError } from "../../domain/errors.js";
 import { fileSize, oneLine } from "../../domain/text.js";
-import { GB } from "./offers.js";
+import { GB, isOffered } from "./offers.js";
 
 /** Beside the weights: the context and llama.cpp's own buffers, at their smallest. */
 const LEAST_OVERHEAD = 0.5 * GB;
@@ -24,7 +24,8 @@ export interface ModelFile {
 /** What follows `local/` names a file on this machine, or else one on the hub, which is kept in `folder`. */
 export function locateModel(name: string, folder: string, homeFolder: string): ModelFile {
   const path = name.startsWith("~/") ? join(homeFolder, name.slice(2)) : resolve(name);
-  if (existsSync(path)) return { path };
+  // The current folder may be a stranger's repository, which must not supply the default model.
+  if (existsSync(path) && !isOffered(name)) return { path };
   if (!/\.gguf$/i.test(name))
     throw new PullwrightError("config", `local/${oneLine(name, 200)} names no GGUF file.`, FORMS);
   const [, repository, file] = HUB_FILE.exec(name) ?? [];

@@ -39,5 +39,7 @@ export const offersFor = (memory: number): Omit<LocalModelOffer, "downloaded">[]
     licence: "Apache 2.0",
   }));
 
+export const isOffered = (name: string): boolean => OFFERS.some((offer) => offer.name === name);
+
 /** Whether a model is known to be able to choose its own tools, and so needs no guide. */
 export const usesTools = (name: string): boolean => OFFERS.some((offer) => offer.name === name && offer.usesTools);
