@@ -6,6 +6,7 @@ import { startFakeAnthropic } from "../test/support/fake-anthropic.js";
 import { type Fleet, startFleet } from "../test/support/fleet.js";
 import { makeFolder, removeFolder } from "../test/support/folders.js";
 import { type Figure, median } from "./figure.js";
+import { capacityFigures } from "./fleet/capacity.js";
 import { HOOK_SECRET, startForge } from "./fleet/forge.js";
 import { createLoad, filesOf, inTheMix, RUNS_A_SECOND, SCRIPT } from "./fleet/load.js";
 import { memoryByPart, type Reading, readMeters } from "./fleet/meters.js";
@@ -114,6 +115,7 @@ async function measure(
     ...costFigures("A review", reviews, burst >> 1),
     ...costFigures("A fix, to its merge", fixes, burst >> 3),
     ...costFigures("An idle second", idle, (2 * SETTLE_MS) / 1000),
+    ...capacityFigures({ cost: fixes, count: burst >> 3 }, { cost: reviews, count: burst >> 1 }),
   ];
 }
 
