@@ -1,4 +1,5 @@
 import type { Verdict } from "./proof.js";
+import type { TestCase } from "./test-run.js";
 
 /** What a model looks for. */
 export const JUDGED_CATEGORIES = [
@@ -80,6 +81,8 @@ export interface Finding {
   readonly expectation?: Expectation;
   readonly test?: ReproducingTest;
   readonly suggestion?: Suggestion;
+  /** Of a `proof` finding: the existing tests that the change breaks. It is open while any of them fails. */
+  readonly brokenTests?: readonly Pick<TestCase, "id" | "file">[];
 }
 
 /** What became of a finding from an earlier review. An open one has its place on the new head. */
@@ -163,7 +166,7 @@ export interface ReviewBriefing {
   /** What the pull request's reviews have cost. It is set only if that is too much to ask a model again. */
   readonly spentUsd?: number;
   /** Never raised again, even on neighbouring lines. */
-  readonly suppressed: readonly Pick<Finding, "fingerprint" | "path" | "snippet" | "category">[];
+  readonly suppressed: readonly Pick<Finding, "fingerprint" | "path" | "snippet" | "category" | "brokenTests">[];
   /** Comments that people dismissed, newest first. The model sees the first few. */
   readonly negativeExamples: readonly (Pick<Finding, "path" | "title" | "problem"> & { readonly reason?: string })[];
   readonly quietCategories: readonly Category[];

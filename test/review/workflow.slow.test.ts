@@ -16,6 +16,7 @@ import {
   reviewing,
   SHOP,
 } from "../support/scripted-review.js";
+import { SHELL_PROJECT } from "../support/shell-project.js";
 import { inProcess } from "./scene.js";
 
 const UNRUN = { execute: false };
@@ -174,6 +175,27 @@ test("with no model, reports broken tests, secrets and weakened tests, and sees 
 });
 
 describe("an update", () => {
+  test("keeps a finding open while any of its tests fails, and reports other tests although it was dismissed", async () => {
+    const passesIf = (word: string) => `grep -q ${word} src/add.js\n`;
+    const tests = Object.fromEntries(
+      ["a", "b", "c"].map((name) => [`test/${name}.test.js`, passesIf(`${name}${name}`)]),
+    );
+    const adding = (words: string) => ({ "src/add.js": `const add = "${words}";\n` });
+    const files = { ...SHELL_PROJECT, ...tests, ...adding("aa bb cc") };
+    const scene = await inProcess({ withModel: false, files, change: adding("cc") });
+    const first = (await scene.review()).findings;
+    expect(first).toMatchObject([{ title: "2 tests fail with this change" }]);
+
+    scene.commit(adding("aa"));
+    const onlyNew = [{ title: "1 test fails with this change", brokenTests: [{ id: "test/c.test.js" }] }];
+    expect(await scene.review({ briefing: { open: first } })).toMatchObject({
+      earlier: [{ state: "open" }],
+      findings: onlyNew,
+    });
+    scene.commit(adding(""));
+    expect((await scene.review({ briefing: { suppressed: first } })).findings).toMatchObject(onlyNew);
+  });
+
   test("is read only where it is new, repeats nothing, and reruns an earlier finding's test", async () => {
     const scene = await inProcess({
       script: reviewing({
@@ -184,7 +206,8 @@ describe("an update", () => {
       }),
       change: { ...BUGGY_CHANGE, "src/tax.js": numbered(2, "tax") },
     });
-    const open = (await scene.review()).findings;
+    const suggestion = { line: 3, endLine: 3, replacement: "", tested: false };
+    const open = (await scene.review()).findings.map((finding) => ({ ...finding, suggestion }));
 
     const moved = scene.commit({ "src/price.js": `// Prices\n${BUGGY_CHANGE["src/price.js"]}` });
     const second = await scene.review({ since: scene.head, briefing: { open } });
@@ -193,6 +216,7 @@ describe("an update", () => {
     expect(second.earlier).toMatchObject([
       { state: "open", reason: "Its test still fails.", finding: { line: 4, fingerprint: open[0]?.fingerprint } },
     ]);
+    expect(second.earlier[0]?.finding.suggestion).toMatchObject({ line: 4, endLine: 4 });
 
     scene.commit(MENDED_CHANGE);
     const briefing = { open, quietCategories: ["correctness"], unread: ["src/tax.js"] } as const;

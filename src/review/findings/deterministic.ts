@@ -1,7 +1,7 @@
 import type { ChangePolicy } from "../../config/change-policy-settings.js";
 import type { Concern } from "../../domain/policy.js";
 import type { Proof, ProofFinding } from "../../domain/proof.js";
-import type { Finding, Severity } from "../../domain/review.js";
+import type { Finding, ReviewBriefing, Severity } from "../../domain/review.js";
 import { clipMiddle, oneLine, plural } from "../../domain/text.js";
 import type { Change } from "../../policy/changes/change.js";
 import { wideMatcher } from "../../policy/globs.js";
@@ -75,17 +75,25 @@ export function policyOutcome(
 const describe = ({ subject, reason, detail }: ProofFinding): string =>
   `${subject}: ${reason}${detail ? `\n${clipMiddle(detail.trim(), LONGEST_DETAIL)}` : ""}`;
 
-/** One finding for each kind of breakage, since one fault often breaks many tests. */
-export function proofFindings(proof: Proof, change: Change, riskiestPath: string): Finding[] {
+/** One finding for each kind of breakage, since one fault often breaks many tests. No test is reported twice. */
+export function proofFindings(
+  proof: Proof,
+  change: Change,
+  riskiestPath: string,
+  { open, suppressed }: ReviewBriefing,
+): Finding[] {
+  const reported = new Set([...open, ...suppressed].flatMap(({ brokenTests = [] }) => brokenTests.map(({ id }) => id)));
+  const tests = proof.broken.filter(({ id }) => !reported.has(id));
+  const brokenTests = tests.map(({ id, file }) => ({ id, file }));
   const facts = { category: "proof", severity: "high", howToCheck: `Run \`${proof.repeat}\`.` } as const;
   const impact = "It does not fail on the base, so merging the change would break it.";
-  const [first] = proof.broken;
+  const [first] = tests;
   const path = first?.failure?.file ?? first?.file ?? riskiestPath;
-  const title = `${plural(proof.broken.length, "test")} ${proof.broken.length === 1 ? "fails" : "fail"} with this change`;
-  const problem = clipMiddle(describeFailures(proof.broken), LONGEST_DETAIL);
+  const title = `${plural(tests.length, "test")} ${tests.length === 1 ? "fails" : "fail"} with this change`;
+  const problem = clipMiddle(describeFailures(tests), LONGEST_DETAIL);
   const line = first?.failure?.file ? first.failure.line : undefined;
   return [
-    ...(first ? [finding(first.id, { ...facts, path, title, problem, impact }, line)] : []),
+    ...(first ? [{ ...finding(first.id, { ...facts, path, title, problem, impact }, line), brokenTests }] : []),
     ...proof.brokenCommands.map((broken) =>
       finding(broken.subject, {
         ...facts,

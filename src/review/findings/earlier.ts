@@ -1,5 +1,6 @@
 import type { Finding, Recheck } from "../../domain/review.js";
 import type { Candidate } from "../../domain/review-events.js";
+import type { TestCase } from "../../domain/test-run.js";
 import type { Span } from "../change/file-diff.js";
 import type { ReviewContext } from "../context.js";
 import { briefingOf, scopeOf } from "../history.js";
@@ -53,8 +54,22 @@ export async function withoutRepeats(
   );
 }
 
+/** The files of the tests that open findings are about. Unless they run again, a finding would pass for fixed. */
+export async function brokenTestFiles(context: ReviewContext): Promise<string[]> {
+  const tests = briefingOf(context.held.entries).open.flatMap(({ brokenTests = [] }) => brokenTests);
+  const { files } = await context.codebase();
+  return [...new Set(tests.flatMap(({ file }) => file ?? []))].filter((path) => files.file(path));
+}
+
+/** A fix moves with the finding's code. Of any other line, nothing says that it is still what the fix was written for. */
+function movedSuggestion({ suggestion, line, endLine }: Finding, now: Span | undefined): Finding["suggestion"] {
+  if (!suggestion || !now || suggestion.line < line || suggestion.endLine > endLine) return undefined;
+  return { ...suggestion, line: suggestion.line + now.line - line, endLine: suggestion.endLine + now.line - line };
+}
+
 interface Checked {
   readonly findings: readonly Finding[];
+  readonly broken: readonly TestCase[];
   /** The deterministic categories whose checks ran to a conclusion. */
   readonly concluded: readonly Finding["category"][];
 }
@@ -70,7 +85,13 @@ export async function recheck(
   const path = (await renamesOf(context))(earlier.path);
   const lines = await linesOf(head, path);
   const line = Math.max(1, Math.min(earlier.line, lines.length));
-  const finding = { ...earlier, path, ...(relocated(earlier, lines) ?? { line, endLine: line }) };
+  const span = relocated(earlier, lines);
+  const finding = {
+    ...earlier,
+    path,
+    ...(span ?? { line, endLine: line }),
+    suggestion: movedSuggestion(earlier, span),
+  };
   const outcome = (isFixed: boolean, reason: string): Recheck => ({
     finding,
     state: isFixed ? "fixed" : "open",
@@ -78,7 +99,9 @@ export async function recheck(
   });
 
   if (earlier.evidence === "deterministic") {
-    if (checked.findings.some(({ fingerprint }) => fingerprint === earlier.fingerprint)) {
+    const failing = new Set(checked.broken.map(({ id }) => id));
+    const stillFails = earlier.brokenTests?.some(({ id }) => failing.has(id));
+    if (stillFails || checked.findings.some(({ fingerprint }) => fingerprint === earlier.fingerprint)) {
       return outcome(false, "The check still reports it.");
     }
     const hasRun = checked.concluded.includes(earlier.category);

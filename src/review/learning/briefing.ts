@@ -28,7 +28,13 @@ export async function briefingFor(
     open: open.map(({ finding }) => finding),
     suppressed: settled
       .filter((posted) => suppresses(posted) || posted.pullRequest.number === number)
-      .map(({ finding: { fingerprint, path, snippet, category } }) => ({ fingerprint, path, snippet, category })),
+      .map(({ finding: { fingerprint, path, snippet, category, brokenTests } }) => ({
+        fingerprint,
+        path,
+        snippet,
+        category,
+        brokenTests,
+      })),
     negativeExamples: settled
       .filter(suppresses)
       .slice(0, MOST_EXAMPLES)

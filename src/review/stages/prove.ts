@@ -7,7 +7,7 @@ import { createProver } from "../../proof/prover.js";
 import { hasNothingToReview } from "../completion.js";
 import type { ReviewContext } from "../context.js";
 import { policyOutcome, proofFindings, weakenedTests } from "../findings/deterministic.js";
-import { recheck } from "../findings/earlier.js";
+import { brokenTestFiles, recheck } from "../findings/earlier.js";
 import { briefingOf, enter, limitation, rechecksOf, scopeOf } from "../history.js";
 import { codeToRead } from "../prompts/finder.js";
 
@@ -32,7 +32,7 @@ export async function prove(context: ReviewContext, signal: AbortSignal): Promis
   if (!next) return [enter("find")];
   const isConclusive = isEmpty || (proof !== undefined && proof.verdict !== "inconclusive");
   const concluded = isConclusive ? (["policy", "proof"] as const) : (["policy"] as const);
-  const checked = { findings: checks.findings, concluded };
+  const checked = { findings: checks.findings, broken: proof?.broken ?? [], concluded };
   return [{ type: "finding_rechecked", recheck: await recheck(context, next, checked, signal) }];
 }
 
@@ -53,7 +53,11 @@ async function runProof(context: ReviewContext, signal: AbortSignal): Promise<Pr
     selectTests: async ({ changedPaths }) => {
       const near = await context.testsNear(changedPaths);
       const own = near.filter((path) => changedPaths.includes(path));
-      return [...own, ...near.filter((path) => !own.includes(path)).slice(0, NEAREST_TESTS)];
+      return [
+        ...own,
+        ...(await brokenTestFiles(context)),
+        ...near.filter((path) => !own.includes(path)).slice(0, NEAREST_TESTS),
+      ];
     },
   });
   if ((await context.models())?.describe("strong")) context.meanwhile.add(() => codeToRead(context));
@@ -89,7 +93,7 @@ async function runChecks(context: ReviewContext, proof: Proof | undefined, signa
   const { findings, risks, tooLarge } = await askPolicy(context, execute, signal);
   if (proof) {
     const riskiest = scopeOf(context.held.entries).paths[0] ?? change.files[0]?.path ?? "";
-    findings.push(...proofFindings(proof, change, riskiest));
+    findings.push(...proofFindings(proof, change, riskiest, briefingOf(context.held.entries)));
     const weakened = weakenedTests(proof, change, riskiest);
     if (!reader) findings.push(...weakened);
     else risks.push(...weakened.map(({ title, problem }) => `${title}. ${oneLine(problem, 400)}`));

@@ -40,6 +40,7 @@ const finding = z
       })
       .optional(),
     suggestion: z.object({ line: z.int(), endLine: z.int(), replacement: text, tested: z.boolean() }).optional(),
+    brokenTests: list(z.object({ id: text, file: text.optional() })).optional(),
   })
   .meta({ id: "Finding" });
 
