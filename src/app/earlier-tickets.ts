@@ -7,7 +7,7 @@ const MOST_RUNS = 200;
 export async function earlierTickets({ store }: Services, repo: string): Promise<EarlierTicket[]> {
   const runs = await store.runs.list({ repo, limit: MOST_RUNS });
   const tickets = runs
-    .filter(({ kind, request }) => kind === "fix" && !request.dryRun)
+    .filter(({ kind, request, ticket }) => kind === "fix" && !request.dryRun && !ticket.confidential)
     .map(({ id, ticket: { title, reference }, createdAt }) => ({
       reference: reference ? `${reference} (run ${id})` : `run ${id}`,
       title,

@@ -57,7 +57,7 @@ export async function runRecord(services: Services, id: string): Promise<RunReco
   const run = await findRun(services, id);
   const entries = await services.store.journals.read(run.id);
   const { workspace, branch, proof, pullRequest, outcome } = await services.store.runs.records(run.id);
-  const { body: _body, ...task } = run.ticket;
+  const { body: _body, confidential: _confidential, ...task } = run.ticket;
   const { allowedPaths, forbiddenPaths } = lastEntry(entries, "policy_applied")?.summary ?? task;
   return {
     runId: run.id,

@@ -34,6 +34,7 @@ export async function ticketFrom(services: Keeper, tracker: Tracker, tracked: Tr
     acceptanceCriteria: [...new Set(ticket.acceptanceCriteria)],
     ...(background && { background: background.toWellFormed() }),
     ...(images.length > 0 && { images }),
+    ...(tracked.confidential && { confidential: true }),
   };
 }
 

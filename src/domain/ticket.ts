@@ -20,6 +20,8 @@ export interface Ticket {
   readonly failingTest?: string;
   /** What surrounds a tracker's ticket: comments, linked tickets and attached text. It informs, and asks for nothing. */
   readonly background?: string;
+  /** Fewer people may read it than may read the repository, so no other run is told of it. */
+  readonly confidential?: true;
   readonly images?: readonly StoredImage[];
 }
 

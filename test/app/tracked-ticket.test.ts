@@ -1,8 +1,12 @@
-import { describe, expect, it } from "vitest";
+import { describe, expect, it, onTestFinished } from "vitest";
+import { composeServices } from "../../src/app/compose.js";
+import { earlierTickets } from "../../src/app/earlier-tickets.js";
 import { ticketFrom } from "../../src/app/tracked-ticket.js";
 import { sha256 } from "../../src/domain/digest.js";
 import { RemoteError, type RemoteFailure } from "../../src/domain/remote-error.js";
+import { temporaryFolder } from "../support/folders.js";
 import { PNG } from "../support/images.js";
+import { newRun } from "../support/runs.js";
 import { jiraStage } from "../trackers/jira-stage.js";
 
 async function scene(body = "A cent is lost.") {
@@ -55,6 +59,19 @@ describe("a tracker's ticket", () => {
       allowedPaths: [],
       failingTest: undefined,
     });
+  });
+
+  it("is shown to no later run if it is confidential, nor to one on another repository", async () => {
+    const { ticket } = await scene();
+    const services = await composeServices({ variables: { PULLWRIGHT_HOME: temporaryFolder() } });
+    onTestFinished(services.close);
+    await services.store.runs.create({ ...newRun("open"), ticket: await ticket() });
+    await services.store.runs.create({
+      ...newRun("secret"),
+      ticket: await ticket({ title: "A hole", confidential: true }),
+    });
+    expect(await earlierTickets(services, "/repository")).toMatchObject([{ title: "Totals are off" }]);
+    expect(await earlierTickets(services, "/other")).toEqual([]);
   });
 
   it("refuses a body past the limit", async () => {
