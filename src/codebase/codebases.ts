@@ -14,7 +14,7 @@ const OPEN_SYMBOL_STORES = 32;
 
 /** `folder` is the state folder. */
 export function createCodebases({ folder }: { readonly folder: string }): Codebases {
-  const words = new LexicalIndex(join(folder, "index"));
+  const words = new LexicalIndex(join(folder, "index"), (id, isNeeded) => symbolStoreOf(id).retain(isNeeded));
   const histories = new Histories(join(folder, "history"));
   const parsers = new Parsers();
   const stores = new Map<string, SymbolStore>();
@@ -49,7 +49,7 @@ export function createCodebases({ folder }: { readonly folder: string }): Codeba
       return codebaseOf(files, store.symbolsOf(files), histories.of(repository, commit));
     },
     async clean(unusedForMs) {
-      const commits = await words.clean(unusedForMs, (id, isNeeded) => symbolStoreOf(id).retain(isNeeded));
+      const commits = await words.clean(unusedForMs);
       return { removed: commits + (await histories.clean(unusedForMs)) };
     },
     foldersOf,

@@ -33,7 +33,10 @@ export class LexicalIndex {
   private readonly closing = new AbortController();
   private readonly writing = new Set<Promise<unknown>>();
 
-  constructor(private readonly folder: string) {}
+  constructor(
+    private readonly folder: string,
+    private readonly retain: Retain,
+  ) {}
 
   async open({ repository, commit, onProgress, signal: given }: Spec): Promise<LexicalView> {
     const shelf = new Shelf(join(this.folder, repository.id), this.readers);
@@ -45,7 +48,8 @@ export class LexicalIndex {
         const { update } = await import("./writer.js");
         await mkdir(shelf.folder, { recursive: true, mode: 0o700 });
         const report = (done: number, total: number) => onProgress?.({ phase: "words", done, total });
-        stored = await this.track(update({ shelf, repository, signal, onProgress: report }, commit));
+        const spec = { shelf, repository, signal, onProgress: report };
+        stored = await this.track(update(spec, commit, (needed) => this.retain(repository.id, needed)));
       }
       if (stored) {
         const memo = await this.memos.obtain(stored.record, async () => new ScoringMemo());
@@ -57,13 +61,15 @@ export class LexicalIndex {
   }
 
   /** Gives the number of commits forgotten. An index that is being written is left for the next time. */
-  async clean(unusedForMs: number, retain: Retain): Promise<number> {
+  async clean(unusedForMs: number): Promise<number> {
     const { forget } = await import("./writer.js");
     let removed = 0;
     for (const name of namesIn(this.folder)) {
       const shelf = new Shelf(join(this.folder, name), this.readers);
       if (!statusOf(shelf.folder)?.isDirectory()) continue;
-      const forgetting = forget(shelf, Date.now() - unusedForMs, this.closing.signal, (needed) => retain(name, needed));
+      const forgetting = forget(shelf, Date.now() - unusedForMs, this.closing.signal, (needed) =>
+        this.retain(name, needed),
+      );
       removed += (await this.track(forgetting)) ?? 0;
     }
     return removed;

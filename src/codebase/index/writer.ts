@@ -18,8 +18,20 @@ const DRAFT_PATIENCE_MS = 3600_000;
 const isSparse = ({ nextDoc, segments }: Catalog): boolean =>
   nextDoc > 2 ** 20 + 4 * segments.reduce((sum, { documents }) => sum + documents, 0);
 
+/** Lets whatever else is kept by blob drop the blobs that the index has dropped. */
+type Retain = (isNeeded: (blob: string) => boolean) => Promise<void>;
+
+function holdsBlob(shelf: Shelf, catalog: Catalog): (blob: string) => boolean {
+  const segments = catalog.segments.map((segment) => shelf.segment(segment));
+  return (blob) => segments.some((segment) => segment.find(blob));
+}
+
 /** Brings `commit` into the index. Undefined while someone else is writing. */
-export function update(spec: Omit<Update, "threads">, commit: string): Promise<StoredCommit | undefined> {
+export function update(
+  spec: Omit<Update, "threads">,
+  commit: string,
+  retain: Retain,
+): Promise<StoredCommit | undefined> {
   const { shelf, signal } = spec;
   return writing(shelf, signal, async (threads) => {
     if (isSparse(shelf.catalog())) shelf.empty();
@@ -28,6 +40,7 @@ export function update(spec: Omit<Update, "threads">, commit: string): Promise<S
     if (stored?.missing.length === 0) return stored;
     const catalog = await tidy({ shelf, threads }, await addCommit({ ...spec, threads }, before, commit), commit);
     shelf.sweep(catalog);
+    if (Object.keys(before.commits).some((old) => !catalog.commits[old])) await retain(holdsBlob(shelf, catalog));
     return shelf.load(catalog, commit);
   });
 }
@@ -37,7 +50,7 @@ export async function forget(
   shelf: Shelf,
   usedBefore: number,
   signal: AbortSignal,
-  retain: (isNeeded: (blob: string) => boolean) => Promise<void>,
+  retain: Retain,
 ): Promise<number | undefined> {
   const removed = await writing(shelf, signal, async (threads) => {
     const before = shelf.catalog();
@@ -46,8 +59,7 @@ export async function forget(
     if (kept.length > 0) {
       const catalog = await keepOnly({ shelf, threads }, before, kept, 0);
       shelf.sweep(catalog);
-      const segments = catalog.segments.map((segment) => shelf.segment(segment));
-      await retain((blob) => segments.some((segment) => segment.find(blob)));
+      await retain(holdsBlob(shelf, catalog));
     } else {
       shelf.empty();
       const others = namesIn(shelf.folder).filter((name) => name !== LOCK && name !== DRAFTS);

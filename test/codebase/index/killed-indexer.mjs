@@ -24,5 +24,5 @@ for (const [owner, names] of [
   }
 }
 syncBuiltinESMExports();
-await new LexicalIndex(join(home, "index")).open({ repository, commit });
+await new LexicalIndex(join(home, "index"), async () => {}).open({ repository, commit });
 await repository.close();

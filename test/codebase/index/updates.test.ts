@@ -1,7 +1,8 @@
 import fc from "fast-check";
-import { expect, it } from "vitest";
+import { expect, it, onTestFinished } from "vitest";
 import type { Codebase } from "../../../src/codebase/codebase.js";
 import { termsOf } from "../../../src/codebase/index/terms.js";
+import { FactCache, type FactKey } from "../../../src/codebase/symbols/fact-cache.js";
 import type { Files } from "../../support/folders.js";
 import { changesOf, indexesOf, indexScene, numbered, wordAnswers } from "./scene.js";
 
@@ -107,13 +108,18 @@ it("merges small segments, and leaves older views good", async () => {
   expect(oldest.files.frequency("shared")).toBe(200);
 });
 
-it("forgets the commits used longest ago without being asked", async () => {
-  const { first, commit, open, stored } = await indexScene({ "only.txt": "start" });
+it("forgets the commits used longest ago, and their symbols, without being asked", async () => {
+  const { first, commit, open, stored, folder } = await indexScene({ "only.sql": "start" });
+  const keys: FactKey[] = [];
   const commits = [first];
   for (let round = 0; round < 18; round++) {
-    commits.push(await commit(first, { "only.txt": `round${round}` }));
-    await open(commits.at(-1) ?? "");
+    commits.push(await commit(first, { "only.sql": `round${round}` }));
+    const { files } = await open(commits.at(-1) ?? "", { symbols: "now" });
+    keys.push({ blob: files.file("only.sql")?.blob ?? "", language: "sql" });
   }
+  const cache = new FactCache(folder);
+  onTestFinished(() => cache.close());
+  expect(keys.map((key) => Number(cache.has(key))).join("")).toMatch(/^0+1{8,}$/);
   expect(stored("listing").length).toBeLessThan(16);
   expect((await open(commits.at(-2) ?? "")).read).toBe(0);
   expect((await open(commits[1] ?? "")).read).toBe(1);
