@@ -19,12 +19,14 @@ export async function ownersOf(base: Tree, paths: readonly string[]): Promise<st
   const files = await base.entries();
   const place = PLACES.find((path) => files.has(path));
   const bytes = place === undefined ? undefined : await base.read(place);
-  return bytes && bytes.length <= MAX_BYTES ? matchOwners(decodeText(bytes), paths) : [];
+  return bytes && bytes.length <= MAX_BYTES ? matchOwners(decodeText(bytes), paths, place) : [];
 }
 
 /** The last matching rule of each section wins. GitHub's file is a single section. */
-export function matchOwners(text: string, paths: readonly string[]): string[] {
-  const owners = sectionsOf(text).flatMap((rules) =>
+export function matchOwners(text: string, paths: readonly string[], place = ""): string[] {
+  const lines = text.split("\n").map((line) => line.trim());
+  const isGitlabs = place.startsWith(".gitlab/") || lines.some((line) => SECTION.test(line));
+  const owners = sectionsOf(lines, isGitlabs).flatMap((rules) =>
     paths.flatMap((path) => {
       const matching = rules.filter((rule) => rule.matches(path));
       return matching.some(({ excludes }) => excludes) ? [] : (matching.at(-1)?.owners ?? []);
@@ -33,11 +35,11 @@ export function matchOwners(text: string, paths: readonly string[]): string[] {
   return [...new Set(owners)];
 }
 
-function sectionsOf(text: string): Rule[][] {
+function sectionsOf(lines: readonly string[], isGitlabs: boolean): Rule[][] {
   let current: Rule[] = [];
   let defaults: string[] = [];
   const sections = new Map([["", current]]);
-  for (const line of text.split("\n").map((raw) => raw.trim())) {
+  for (const line of lines) {
     const [, name, sectionOwners = ""] = SECTION.exec(line) ?? [];
     if (name !== undefined) {
       current = sections.get(name.toLowerCase()) ?? [];
@@ -48,7 +50,7 @@ function sectionsOf(text: string): Rule[][] {
       const owners = ownersIn(line.slice(pattern.length));
       const excludes = pattern.startsWith("!");
       current.push({
-        matches: matcherOf(pattern.slice(excludes ? 1 : 0)),
+        matches: matcherOf(pattern.slice(excludes ? 1 : 0), isGitlabs),
         owners: owners.length > 0 ? owners : defaults,
         excludes,
       });
@@ -60,14 +62,15 @@ function sectionsOf(text: string): Rule[][] {
 const ownersIn = (text: string): string[] =>
   (text.split("#")[0] ?? "").split(/\s+/).filter((word) => word.includes("@"));
 
-/** As in .gitignore, except that `docs/*` stops at one level. */
-function matcherOf(pattern: string): (path: string) => boolean {
+/** As in .gitignore, except that `docs/*` stops at one level. On GitLab, only a leading slash ties it to the root. */
+function matcherOf(pattern: string, isGitlabs: boolean): (path: string) => boolean {
   const bare =
     pattern
       .replace(/\\([ #])/g, "$1")
       .replace(/^\/|\/$/g, "")
       .replace(/[()]/g, "\\$&") || "**";
-  const rooted = pattern.slice(0, -1).includes("/") ? bare : `**/${bare}`;
+  const isRooted = isGitlabs ? pattern.startsWith("/") : pattern.slice(0, -1).includes("/");
+  const rooted = isRooted ? bare : `**/${bare}`;
   const below = pattern.endsWith("/*") ? [] : [`${rooted}/**/*`];
   return picomatch(pattern.endsWith("/") ? below : [rooted, ...below], {
     dot: true,

@@ -33,6 +33,14 @@ test("each of GitLab's sections adds its owners, with defaults and exclusions", 
   expect(matchOwners(text, ["CHANGES.md"])).toEqual(["@all"]);
 });
 
+test("a path with no leading slash matches at any depth on GitLab, and only at the root on GitHub", () => {
+  const [rule, paths] = ["api/README.md @api\n", ["docs/api/README.md"]];
+  expect(matchOwners(rule, paths)).toEqual([]);
+  expect(matchOwners(rule, paths, ".gitlab/CODEOWNERS")).toEqual(["@api"]);
+  expect(matchOwners(`[Docs]\n${rule}`, paths)).toEqual(["@api"]);
+  expect(matchOwners(`[Docs]\n/${rule}`, paths)).toEqual([]);
+});
+
 test("whatever comes before it, a last rule for the path wins", () => {
   const line = fc
     .array(fc.constantFrom("*", "/", "a", ".", "?", "\\", "(", " @x", "#"), { maxLength: 8 })
