@@ -44,13 +44,20 @@ async function comment({ forge, live }: Desk, posted: PostedFinding, shown: Show
   }
 }
 
+function endingOf({ fate, dismissal }: PostedFinding): "fixed" | "dismissed" | undefined {
+  if (fate === "addressed") return "fixed";
+  // A thread that a person resolved is left as it is, since its fix may be on the way.
+  if (fate === "dismissed") return dismissal?.how === "resolving" ? undefined : "dismissed";
+  // Once that is undone, the resolved thread would dismiss the finding again as soon as it was raised.
+  return fate === "restored" ? "dismissed" : undefined;
+}
+
 /** Resolves the threads of findings that were fixed or dismissed. */
 export async function endThreads(desk: Desk): Promise<void> {
   for (const posted of desk.findings) {
-    const as = posted.fate === "addressed" ? "fixed" : posted.fate === "dismissed" ? "dismissed" : undefined;
+    const as = endingOf(posted);
     const thread = liveThreadOf(desk, posted);
-    // One that a person resolved is left as it is, since its fix may be on the way.
-    if (!as || !thread || posted.dismissal?.how === "resolving") continue;
+    if (!as || !thread) continue;
     const marker = findingMarker(posted.finding.fingerprint, as);
     await desk.forge.endThread(desk.live.number, thread, { as, body: endedText(posted), marker });
   }

@@ -84,6 +84,8 @@ async function startReview(services: Services, served: ServedForReview, desk: De
   const { again, asked, runId } = note.value;
   const previous = runId === undefined ? undefined : await store.runs.get(runId);
   const isUnderWay = asked !== undefined && previous?.status === "active";
+  // An update reads only what is new, so a request for the whole change waits for it to end.
+  if (isUnderWay && previous.request.review?.since) return;
   if (!settings.review.automatic || isUnderWay || (live.draft && !settings.review.drafts && !again)) {
     return note.update({ again: undefined });
   }

@@ -66,6 +66,19 @@ test("a thread that is resolved just before its fix is pushed was addressed afte
   expect(await categoryStandings(services)).toMatchObject([{ overall: { useful: 1, rated: 1 } }]);
 });
 
+test("a finding whose dismissal by resolving is undone comes back in a new thread", async () => {
+  const { propose, reviewed, look, say, stage, services, summaries } = await deskScene();
+  const number = await propose(BUGS);
+  await reviewed(number, { findings: [findingAt(5)] });
+  stage.resolve(number, 0, "writer");
+  await look(number);
+  await undoSuppression(services, (await listSuppressions(services))[0]?.id ?? "", "tester");
+  say(number, "writer", "/pullwright review");
+  await reviewed(number, { findings: [findingAt(5)] });
+  expect([await listSuppressions(services), stage.threads(number).length]).toEqual([[], 2]);
+  expect(summaries(number)).toEqual([expect.stringContaining("1 open finding")]);
+});
+
 test("feedback that recurs becomes one pull request on AGENTS.md, and a rule turned down stays down", async () => {
   const { store, stage, errands, answers, model, project, hosted } = await deskScene({
     files: { "AGENTS.md": "# Shop\r\n\r\nBe brief.\r\n" },

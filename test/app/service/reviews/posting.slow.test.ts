@@ -121,7 +121,7 @@ test("a write whose reply is lost is not made twice", async () => {
 });
 
 test("a push cancels the review that it outdates, and the next reads from the last one posted", async () => {
-  const { propose, reviewed, look, finish, push, runs, store, stage, summaries } = await deskScene();
+  const { propose, reviewed, look, finish, push, runs, say, store, stage, summaries } = await deskScene();
   const number = await propose(BUGS);
   await reviewed(number, { findings: [findingAt(5)], leftOut: [{ path: "large.txt", reason: "budget" }] });
   const since = (await runs())[0]?.request.review?.headCommit;
@@ -140,6 +140,14 @@ test("a push cancels the review that it outdates, and the next reads from the la
     { body: expect.stringContaining(`fixed in ${headCommit.slice(0, 10)}`) },
   ]);
   expect(summaries(number)).toEqual([expect.stringContaining("no open findings")]);
+
+  // A request that arrives during an update is not taken for answered by it.
+  await push(number, { "more.txt": "three\n" });
+  await look(number);
+  say(number, "writer", "/pullwright review");
+  await reviewed(number);
+  const [whole] = await runs();
+  expect([whole?.status, whole?.request.review?.since]).toEqual(["active", undefined]);
 });
 
 test("only what is set to block and has earned it blocks, until a maintainer overrides that head", async () => {
