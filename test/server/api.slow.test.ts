@@ -60,7 +60,7 @@ function send(by: Name | undefined, method: string, path: string, init: RequestI
 }
 
 function expectAsDocumented(value: unknown, method: string, path: string, ...below: string[]) {
-  const template = `/api/v1${path.replace(/\?.*/, "").replace(/^\/(runs|suppressions)\/\w+/, "/$1/{id}")}`;
+  const template = `/api/v1${path.replace(/\?.*/, "").replace(/^\/(?!auth)(\w+)\/\w+/, "/$1/{id}")}`;
   const steps = ["paths", template, method.toLowerCase(), "responses", ...below];
   const pointer = steps.map((step) => encodeURIComponent(step.replaceAll("/", "~1"))).join("/");
   expect(ajv.validate({ $ref: `api#/${pointer}` }, value) || ajv.errors).toBe(true);

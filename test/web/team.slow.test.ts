@@ -1,15 +1,17 @@
 import { once } from "node:events";
 import { createServer, request as forward } from "node:http";
 import type { AddressInfo } from "node:net";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import type { Browser } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { parseCampaignFile } from "../../src/config/campaign-file.js";
 import { openSqliteStore } from "../../src/store/sqlite.js";
 import { flawsOf, openPage, startBrowser } from "../support/browser.js";
 import { type FakeAnthropic, startFakeAnthropic } from "../support/fake-anthropic.js";
 import { makeFolder, removeFolder, writeFiles } from "../support/folders.js";
 import { asked, onForge, postedFinding, reviewed, stopped, storeHistory } from "../support/history.js";
+import { fixAttempt, storeEvaluation } from "../support/made-up-evaluation.js";
 import { CLIENT, startOidcProvider } from "../support/oidc-provider.js";
 import { createRepository } from "../support/repositories.js";
 import { BUGGY_PROJECT, call, following, PLAN, TICKET } from "../support/scripted-fix.js";
@@ -85,9 +87,9 @@ beforeAll(async () => {
   };
   writeFiles(home, { "config.yml": JSON.stringify(settings) });
 
-  const file = join(home, "pullwright.db");
+  const database = join(home, "pullwright.db");
   const createdAt = Date.now() - 60_000;
-  await storeHistory(file, [
+  await storeHistory(database, [
     {
       id: "5e0b",
       kind: "review",
@@ -104,12 +106,23 @@ beforeAll(async () => {
       happenings: [...asked(7), stopped("needs_human", "vague")],
     },
   ]);
-  const store = await openSqliteStore(file);
+  const store = await openSqliteStore(database);
   const dismissed = {
     fate: "dismissed",
     dismissal: { by: "ben", how: "command", reason: "<b>On purpose.</b>" },
   } as const;
   await store.reviews.save([postedFinding("f1", "acme/shop", dismissed), postedFinding("f2", "hr/payroll", dismissed)]);
+  const hidden = onForge("hr/payroll");
+  const file = parseCampaignFile(`{ name: ${SECRET_RUN}, title: Payroll, repositories: a, codemod: b }`, "it");
+  const round = { round: 1, startedAt: createdAt, status: "paused", wave: 0, judgedFrom: 0, budgetUsd: 1 } as const;
+  await store.campaigns.save(
+    { ...round, id: SECRET_RUN, version: 0, file, requestedBy: "dana", served: false, confined: false },
+    [{ repo: hidden.repo, round: 1, position: 0, offsetUsd: 0 }],
+  );
+  for (const evaluationId of [SECRET_RUN, "ba5e"]) {
+    const attempt = fixAttempt("payroll-1", 1, true, { evaluationId, runId: `e7${evaluationId}` });
+    await storeEvaluation(store, [{ ...attempt, task: { ...attempt.task, repo: hidden.repo } }]);
+  }
   await store.close();
 
   const variables = { ...model.variables, OIDC_SECRET: CLIENT.secret, WALL_TOKEN: TOKEN };
@@ -144,10 +157,11 @@ test("a viewer learns nothing of another group's repository, on any route", asyn
   const document = (await (await vic.api("/openapi.json")).json()) as { paths: Record<string, { get?: object }> };
   const ajv = new Ajv2020({ strict: false }).addSchema(document, "api");
   const templates = Object.keys(document.paths).filter(
-    (path) => document.paths[path]?.get && !/evaluations\/|changes|auth\/(?!s)|openapi/.test(path),
+    (path) => document.paths[path]?.get && !/changes|auth\/(?!s)|openapi/.test(path),
   );
   for (const template of templates) {
-    const route = template.replace("/api/v1", "").replace("{id}", SECRET_RUN).replace(/step$/, "step?seq=2");
+    const query = { step: "?seq=2", comparison: "?baseline=ba5e" }[basename(template)] ?? "";
+    const route = template.replace("/api/v1", "").replace("{id}", SECRET_RUN) + query;
     const answer = await vic.api(route);
     expect([route, answer.status]).toEqual([route, template.includes("{id}") ? 404 : 200]);
     expect([route, await answer.text()]).toEqual([route, expect.not.stringMatching(/payroll|vague/i)]);
