@@ -130,9 +130,11 @@ test("a run at work stops when the fleet's money is spent", async () => {
 test("a long history starts anew, and a workflow that is lost is made good from the store", async () => {
   const { store, add, start, reaches } = await engineScene(fleet, { fleet: { leaseSeconds: 2 } });
   await add("a1");
-  let isLost = true;
+  let [looks, isLost] = [0, true];
   const begun = gate();
   const look: Script["look"] = (_, signal) => {
+    // A history's length is judged between two turns.
+    if (++looks === 1) return [];
     begun.open();
     return isLost ? endless(signal) : DONE;
   };
@@ -143,7 +145,7 @@ test("a long history starts anew, and a workflow that is lost is made good from 
   for (let sent = 0; sent < 200; sent++) await workflowOf("a1").signal(TURN_SIGNAL, "looks", 2000);
 
   await store.agenda.wake("a1");
-  await start({ work: () => DONE, look });
+  await start({ work: () => DONE, look, lookMs: 1 });
   await begun.opened;
   expect((await client.workflow.getHandle(workflowIdOf("a1"), before).describe()).status.name).toBe("CONTINUED_AS_NEW");
   isLost = false;

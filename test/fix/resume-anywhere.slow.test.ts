@@ -100,9 +100,9 @@ test("uncommitted work outlives both the mirror and the working tree", async () 
   const fixed = await drive(run.id, ({ stage }) => stage === "work");
   writeFiles(repo, { "src/draft.js": null });
 
+  expect(readFileSync(fixed.pullRequest?.descriptionFile ?? "", "utf8")).toContain("Verdict: proven");
   expect(git("rev-parse", fixed.branch ?? "")).toBe((await commitsOf(run.id))[0]);
   expect(git("show", `${fixed.branch}~1:src/draft.js`)).toContain("draft = 1");
-  expect(readFileSync(fixed.pullRequest?.descriptionFile ?? "", "utf8")).toContain("Verdict: proven");
   expect((await drive(review.run.id)).review?.status).toBe("reviewed");
   expect((await use((services) => changeOf(services, review.run))).diff).toContain("+export const draft = 1;");
 });
