@@ -6,22 +6,14 @@ import { expect, test, vi } from "vitest";
 import { openSqliteStore } from "../../src/store/sqlite.js";
 import { fixScene, MODEL } from "../support/fix-scene.js";
 import { createRepository } from "../support/repositories.js";
-import {
-  BUGGY_PROJECT,
-  call,
-  FINISH,
-  FIX,
-  FIXED_SOURCE,
-  following,
-  NEW_TEST,
-  plan,
-  TICKET,
-  WRITE_TEST,
-} from "../support/scripted-fix.js";
+import { call, FINISH, FIX, FIXED_SOURCE, following, plan, TICKET } from "../support/scripted-fix.js";
+import { SHELL_PROJECT } from "../support/shell-project.js";
 
 const SEED = Number(process.env.DRILL_SEED ?? 1);
 const KILLER = new URL("../support/kill-at-boundary.mjs", import.meta.url).href;
 const RUN = ["run", TICKET, "--json", ...MODEL];
+const NEW_TEST = "grep -q 'a + b' src/add.js\n";
+const WRITE_TEST = call("write_file", { path: "test/sum.test.js", content: NEW_TEST });
 
 type Scene = Awaited<ReturnType<typeof fixScene>>;
 
@@ -29,14 +21,14 @@ type Scene = Awaited<ReturnType<typeof fixScene>>;
 function sceneWith(pause: string) {
   const append = call("run", { command: `echo one >> NOTES.md; ${pause}; echo two >> NOTES.md` });
   const steps = [plan("src/add.js", "test/sum.test.js", "NOTES.md"), WRITE_TEST, append, FIX, FINISH];
-  return fixScene({ script: following(steps), settings: "proof: { hunkSeconds: 0 }" });
+  return fixScene({ files: SHELL_PROJECT, script: following(steps) });
 }
 
 async function expectWholeRecovery(scene: Scene, { lostReplies = 0 } = {}) {
   const { code, json, stderr } = await scene.start(RUN).ended;
   expect(code, stderr).toBe(0);
   const fixed = { "src/add.js": FIXED_SOURCE, "test/sum.test.js": NEW_TEST, "NOTES.md": "one\ntwo\n" };
-  const expected = createRepository({ ...BUGGY_PROJECT, ...fixed }).git("rev-parse", "HEAD^{tree}");
+  const expected = createRepository({ ...SHELL_PROJECT, ...fixed }).git("rev-parse", "HEAD^{tree}");
   expect(scene.branches()).toEqual([json.branch]);
   expect(scene.git("rev-parse", `${json.branch}^{tree}`, `${json.branch}^`)).toBe(`${expected}\n${scene.first}`);
   expect(readdirSync(join(scene.home, "pull-requests"))).toEqual([`${json.runId}.md`]);
