@@ -122,7 +122,7 @@ async function composeSandboxed(
     import("../toolchains/projects.js"),
   ]);
   const sandbox = telemetry.metered(
-    createSandbox({ host, settings, readRepositoryFile: base && ((path) => base.read(path)) }),
+    createSandbox({ host, stateFolder: home, settings, readRepositoryFile: base && ((path) => base.read(path)) }),
   );
   const workspaces = createWorkspaces({ folder: home, sandbox, settings });
   return { sandbox, workspaces, projects: createProjects({ host, sandbox, workspaces, settings }) };

@@ -45,8 +45,14 @@ export interface Layout {
   caveats(features: BubblewrapFeatures): string[];
 }
 
-export function createBubblewrapSandbox({ host }: { readonly host: Host }): Sandbox {
-  return createSandboxInBubblewrap(host, {
+export interface BubblewrapOptions {
+  readonly host: Host;
+  /** Where overlays will keep their changes. Its file system may refuse what the temporary folder's allows. */
+  readonly stateFolder?: string;
+}
+
+export function createBubblewrapSandbox(options: BubblewrapOptions): Sandbox {
+  return createSandboxInBubblewrap(options, {
     name: "bubblewrap",
     root: "",
     ownThreads: 0,
@@ -55,7 +61,7 @@ export function createBubblewrapSandbox({ host }: { readonly host: Host }): Sand
   });
 }
 
-export function createSandboxInBubblewrap(host: Host, layout: Layout): Sandbox {
+export function createSandboxInBubblewrap({ host, stateFolder }: BubblewrapOptions, layout: Layout): Sandbox {
   const machine = remembered(() => inspect(host, layout.name));
   const backend: Backend = {
     name: layout.name,
@@ -79,7 +85,7 @@ export function createSandboxInBubblewrap(host: Host, layout: Layout): Sandbox {
       };
     },
 
-    mountsOverlays: async (run) => (await machine()).features.overlay && mountsOverlays(run),
+    mountsOverlays: async (run) => (await machine()).features.overlay && mountsOverlays(run, stateFolder),
 
     async caveats() {
       const { features, cgroupParents } = await machine();
@@ -121,7 +127,7 @@ function diskMeterFor({ limits, mounts }: SandboxCommand, namespace: ProcessName
 }
 
 /** The kernel, or the filesystem below, may refuse what bubblewrap offers. */
-function mountsOverlays(run: Sandbox["run"]): Promise<boolean> {
+function mountsOverlays(run: Sandbox["run"], parent: string | undefined): Promise<boolean> {
   return withTemporaryFolder(async (folder) => {
     const [layer, changes, work] = [join(folder, "layer"), join(folder, "changes"), join(folder, "work")];
     await Promise.all([mkdir(join(layer, "old"), { recursive: true }), mkdir(changes), mkdir(work)]);
@@ -132,5 +138,5 @@ function mountsOverlays(run: Sandbox["run"]): Promise<boolean> {
       if (isErrorOfKind(error, "sandbox")) return false;
       throw error;
     }
-  });
+  }, parent);
 }

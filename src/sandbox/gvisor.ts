@@ -4,7 +4,7 @@ import { PullwrightError } from "../domain/errors.js";
 import type { Host } from "../ports/host.js";
 import type { Sandbox } from "../ports/sandbox.js";
 import { SANDBOX_USER } from "./assets.js";
-import { createSandboxInBubblewrap } from "./bubblewrap.js";
+import { type BubblewrapOptions, createSandboxInBubblewrap } from "./bubblewrap.js";
 import { ISOLATION, mountArguments, treeArguments } from "./bubblewrap-arguments.js";
 import { entryArguments } from "./entry.js";
 import { ENTRY_SCRIPT, readOnly } from "./system-mounts.js";
@@ -17,8 +17,8 @@ const BUNDLE = "/bundle";
 const OWN_THREADS = 96;
 
 /** gVisor runs inside bubblewrap, which lays out its files, holds its limits and ends it with the harness. */
-export function createGvisorSandbox({ host }: { readonly host: Host }): Sandbox {
-  return createSandboxInBubblewrap(host, {
+export function createGvisorSandbox(options: BubblewrapOptions): Sandbox {
+  return createSandboxInBubblewrap(options, {
     name: "gvisor",
     root: ROOT,
     ownThreads: OWN_THREADS,
@@ -28,7 +28,7 @@ export function createGvisorSandbox({ host }: { readonly host: Host }): Sandbox 
     ],
 
     async arrange(command, view) {
-      const runsc = await findRunsc(host);
+      const runsc = await findRunsc(options.host);
       const tree = treeArguments(command, view, ROOT);
       const entry = entryArguments(ENTRY_SCRIPT, command, { ...view.forwarding, ownProcessCount: false });
       const bundle = await makeTemporaryFolder();

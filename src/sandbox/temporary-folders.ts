@@ -5,7 +5,8 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { shellQuote } from "../domain/text.js";
 
-export const makeTemporaryFolder = async (): Promise<string> => realpath(await mkdtemp(join(tmpdir(), "pullwright-")));
+export const makeTemporaryFolder = async (parent = tmpdir()): Promise<string> =>
+  realpath(await mkdtemp(join(parent, "pullwright-")));
 
 /** Shell code that removes a folder, even if a command or an overlay left parts of it unreadable. */
 export function removalOf(folder: string): string {
@@ -13,8 +14,8 @@ export function removalOf(folder: string): string {
   return `rm -rf ${path} 2>/dev/null || { chmod -R u+rwX ${path}; rm -rf ${path}; }`;
 }
 
-export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>): Promise<T> {
-  const folder = await makeTemporaryFolder();
+export async function withTemporaryFolder<T>(use: (folder: string) => Promise<T>, parent?: string): Promise<T> {
+  const folder = await makeTemporaryFolder(parent);
   try {
     return await use(folder);
   } finally {
