@@ -1,4 +1,4 @@
-import { posix } from "node:path";
+import { posix, relative, resolve } from "node:path";
 import { readOrigins } from "../codebase/file-origin.js";
 import { fileReport } from "../codebase/reports/file-report.js";
 import { symbolReport } from "../codebase/reports/symbol-report.js";
@@ -24,10 +24,12 @@ export function lookUpSymbol(services: Services, order: LookUpOrder, watching: S
 /** What the agent's `file_info` answers. */
 export function lookUpFile(services: Services, order: LookUpOrder, watching: SearchWatching) {
   return withCodebase(services, order, watching, async (codebase, repository, baseCommit) => {
-    const path = posix.normalize(order.text);
-    if (!codebase.files.file(path)) {
+    const fromRoot = posix.normalize(order.text);
+    const fromHere = repository.workingTree ? [relative(repository.location, resolve(order.text))] : [];
+    const path = [fromRoot, ...fromHere].find((each) => codebase.files.file(each));
+    if (path === undefined) {
       const cure = "Give its path from the repository's root, or leave out --file to search for it.";
-      throw new PullwrightError("usage", `The repository has no file ${oneLine(path, LONGEST_NAME)}.`, cure);
+      throw new PullwrightError("usage", `The repository has no file ${oneLine(fromRoot, LONGEST_NAME)}.`, cure);
     }
     const tree = await repository.tree(baseCommit);
     const settings = await settingsAt(services, repository.location, tree);

@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { expect, it } from "vitest";
 import { pullwright } from "../support/command-line.js";
 import { temporaryFolder, writeFiles } from "../support/folders.js";
@@ -12,7 +13,7 @@ it("looks up a symbol and a file, with uncommitted edits, and refuses a file tha
   const { stdout } = await search("--symbol", "rate");
   expect(stdout).toContain("tax.py:1-2 function rate\nCallers:\n  cart.py:2: rate()");
   expect(stdout).not.toContain("\u001b");
-  const file = JSON.parse((await search("--file", "./tax.py", "--json")).stdout);
+  const file = JSON.parse((await search("--file", join(folder, "tax.py"), "--json")).stdout);
   expect(file).toMatchObject({ outline: [{ name: "rate", line: 1 }], dependants: { items: ["cart.py"] } });
   const missing = await search("--file", "../tax.py");
   expect([missing.code, missing.stderr]).toEqual([2, expect.stringContaining("has no file ../tax.py")]);

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { describe, expect, it, vi } from "vitest";
 import { readOrigins } from "../../src/codebase/file-origin.js";
 import { Histories } from "../../src/codebase/history/histories.js";
+import { Past } from "../../src/codebase/history/past.js";
 import { clone, commitOn, file, gitIn, open } from "../git/support.js";
 import { temporaryFolder } from "../support/folders.js";
 import { createRepository } from "../support/repositories.js";
@@ -50,6 +51,12 @@ describe("history", () => {
     }
     const owners = ["Ada <ada@example.com>", "Test <test@example.com>"];
     expect(await history.ownersOf("a.py")).toEqual({ from: "history", owners });
+  });
+
+  it("counts a person once, under whatever names and addresses", () => {
+    const by = (name: string, email: string) => ({ id: "", author: { name, email }, at: 0, message: "", paths: ["a"] });
+    const past = new Past([by("Ada", "ada@new"), by("Bo", "bo@x"), by("ada1", "ada@new"), by("Ada", "ada@old")]);
+    expect(past.frequentAuthors("a")).toEqual(["Ada <ada@new>", "Bo <bo@x>"]);
   });
 
   it("prefers CODEOWNERS", async () => {

@@ -23,11 +23,12 @@ export class Past {
     return mostFrequent(others, limit).map(([other, count]) => ({ path: other, share: count / commits.length }));
   }
 
-  /** One person may have several addresses, so people are told apart by name and shown with their latest. */
+  /** One person may have several addresses, or several names at one. They are shown by their latest. */
   frequentAuthors(path: string): string[] {
     const byPeople = this.touching(path).filter(({ author }) => !BOT.test(author.name + author.email));
     const authors = (byPeople.some(isFocused) ? byPeople.filter(isFocused) : byPeople).map(({ author }) => author);
-    const names = authors.map(({ name }) => name);
+    const latestNames = new Map(authors.toReversed().map(({ name, email }) => [email, name]));
+    const names = authors.map(({ name, email }) => (email && latestNames.get(email)) || name);
     return mostFrequent(names, MAX_OWNERS).map(([name]) => `${name} <${authors[names.indexOf(name)]?.email}>`);
   }
 }

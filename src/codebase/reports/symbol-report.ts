@@ -26,7 +26,9 @@ export async function symbolReport({ symbols }: Codebase, written: string, place
     ? await Promise.all([symbols.callersOf(first, MOST.callers), symbols.calleesOf(first, MOST.callees)])
     : [NONE, NONE];
   // Where callers were left out, the other uses would be mostly these.
-  if (callers.items.length === MOST.callers) return { name, definitions, callers, callees, references: NONE };
+  // Without its type, a Terraform resource's name would find every other `this`.
+  if (callers.items.length === MOST.callers || first?.kind === "resource")
+    return { name, definitions, callers, callees, references: NONE };
 
   const listed = new Set([...all.items, ...callers.items].map(({ path, line }) => `${line} ${path}`));
   const uses = await symbols.referencesTo(first?.name ?? name, MOST.references + listed.size);

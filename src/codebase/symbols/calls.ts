@@ -1,3 +1,4 @@
+import { looksCopiedOrBuilt } from "../file-origin.js";
 import { collect, filesHolding } from "./candidates.js";
 import { definitionsOf } from "./definitions.js";
 import { moduleNameOf } from "./dependants.js";
@@ -8,6 +9,7 @@ import type { ParsedTree } from "./parsed-tree.js";
 import { wholeWord } from "./patterns.js";
 import { referencesAt, referencesTo } from "./references.js";
 import type { Capped, LocatedDefinition, Reference } from "./symbols.js";
+import { blocksUsedBy, isTerraform, usersOfBlock } from "./terraform-references.js";
 
 const MOST_FILES = 300;
 const MOST_CALLEES = 100;
@@ -23,16 +25,15 @@ export async function callersOf(
   limit: number,
 ): Promise<Capped<Reference>> {
   const family = familyOf(definition.path);
-  if (family === "sql" || (["constant", "type", "module"].includes(definition.kind) && family !== "terraform")) {
+  if (isTerraform(definition.path)) return usersOfBlock(tree, definition, limit);
+  if (family === "sql" || ["constant", "type", "module"].includes(definition.kind)) {
     return usesOf(tree, definition, limit);
   }
   const isConstructor = /^(?:constructor|__init__|initialize)$/.test(definition.name);
   const name = (isConstructor && definition.container) || definition.name;
-  const inSight = (path: string) =>
-    familyOf(path) === family && (family !== "terraform" || folderOf(path) === folderOf(definition.path));
   const paths = filesHolding(tree.files, name)
     .map(({ path }) => path)
-    .filter(inSight);
+    .filter((path) => familyOf(path) === family);
   const pattern = wholeWord(name);
   return collect(likeliestFirst(tree, paths, definition.path), { items: limit, files: MOST_FILES }, async (path) => {
     const text = await tree.text(path);
@@ -47,7 +48,10 @@ export async function callersOf(
 function likeliestFirst(tree: ParsedTree, paths: readonly string[], defining: string): string[] {
   const naming = new Set([defining, ...filesHolding(tree.files, moduleNameOf(defining)).map(({ path }) => path)]);
   const isLikely = (path: string) => naming.has(path) || folderOf(path) === folderOf(defining);
-  return byTier(nearestFirst(paths, defining), (path) => 2 * Number(!isLikely(path)) + Number(isSecondary(path)));
+  return byTier(
+    nearestFirst(paths, defining),
+    (path) => 4 * Number(looksCopiedOrBuilt(path)) + 2 * Number(!isLikely(path)) + Number(isSecondary(path)),
+  );
 }
 
 /** What is not called, or is called from other languages' strings, is used wherever it is named. */
@@ -83,6 +87,7 @@ export async function calleesOf(
   caller: LocatedDefinition,
   limit: number,
 ): Promise<Capped<LocatedDefinition>> {
+  if (isTerraform(caller.path)) return blocksUsedBy(tree, caller, limit);
   const calls = (await tree.calls(caller.path)).filter(({ line }) => caller.line <= line && line <= caller.endLine);
   const imports = await importsOf(tree, caller.path);
   const meaningOf = async (name: string): Promise<LocatedDefinition[]> => {

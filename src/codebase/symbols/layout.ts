@@ -1,3 +1,4 @@
+import { looksCopiedOrBuilt } from "../file-origin.js";
 import type { LexicalView } from "../index/lexical-view.js";
 
 type Grouping = (path: string) => string;
@@ -7,10 +8,10 @@ export const folderOf: Grouping = (path) => (path.includes("/") ? path.slice(0, 
 export const nameOf: Grouping = (path) => path.slice(path.lastIndexOf("/") + 1);
 
 const SECONDARY =
-  /(?:^|\/)(?:(?:tests?|__tests__|spec|examples?|docs?|vendor|third_party)\/|test_)|[._](?:test|spec)\.|\.(?:d\.ts|pyi)$/;
+  /(?:^|\/)(?:(?:tests?|__tests__|spec|examples?|docs?)\/|test_)|[._](?:test|spec)\.|\.(?:d\.[cm]?ts|pyi)$/;
 
-/** Tests, examples, declarations and copies. They come last, or a list that is cut would hold nothing else. */
-export const isSecondary = (path: string): boolean => SECONDARY.test(path);
+/** Tests, examples, declarations, copies and bundles. They come last, or a list that is cut would hold nothing else. */
+export const isSecondary = (path: string): boolean => SECONDARY.test(path) || looksCopiedOrBuilt(path);
 
 /** The lowest tier first, and within one in the order given. */
 export function byTier(paths: readonly string[], tierOf: (path: string) => number): string[] {

@@ -157,7 +157,7 @@ int declared(void);`,
   "cart.h": {
     text: `#include "money.h"
 namespace shop {
-class Cart {
+class SHOP_EXPORT Cart {
  public:
   int size() const { return util::count(lines); }
 };

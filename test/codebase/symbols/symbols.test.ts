@@ -97,6 +97,29 @@ it("lists the product's callers and uses before those of tests, which would fill
   expect(await places(symbols.referencesTo("peerOf", 2))).toEqual(["ip/find.go:2", "ip/log.go:2"]);
 });
 
+it("takes a definition in the source before its copy in a bundle", async () => {
+  const content = Buffer.from("function round() {}\nround(round(1));\n");
+  const { symbols } = shop.withChanges([{ path: "dist/round.js", mode: "100644", content }]);
+  expect((await places(symbols.definitionsOf("round", 9))).at(-1)).toBe("dist/round.js:1");
+});
+
+it("tells Terraform's blocks of one name apart by their type, and follows an output to its callers", async () => {
+  const file = (path: string, text: string) => ({ path, mode: "100644", content: Buffer.from(text) }) as const;
+  const block = (type: string, value: string) => `resource "${type}" "this" {\n  of = ${value}\n}\n`;
+  const { symbols } = shop.withChanges([
+    file(
+      "infra/store.tf",
+      block("bucket", "module.net.id") + block("acl", "bucket.this.id") + block("log", "acl.this"),
+    ),
+    file("infra/network/outputs.tf", 'output "id" {\n  value = 1\n}\n'),
+    file("other/main.tf", block("bucket", "module.net.id")),
+  ]);
+  const named = async (name: string) => (await symbols.definitionsOf(name, 1)).items[0] as LocatedDefinition;
+  expect(await places(symbols.callersOf(await named("acl.this"), 9))).toEqual(["infra/store.tf:8"]);
+  expect(await places(symbols.calleesOf(await named("acl.this"), 9))).toEqual(["infra/store.tf:1"]);
+  expect(await places(symbols.callersOf(await named("output.id"), 9))).toEqual(["infra/store.tf:2"]);
+});
+
 it("finds callees in the file, in its imports and elsewhere", async () => {
   const callees = async (name: string) => places(shop.symbols.calleesOf(await definition(name), 9));
   expect(await callees("total")).toEqual(["money/src/round.ts:1", "web/src/cart/index.ts:6"]);

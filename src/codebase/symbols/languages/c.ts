@@ -94,9 +94,14 @@ export const C: Language = {
 
 const MEMBER = "[(identifier) (field_identifier) (destructor_name) (operator_name) (qualified_identifier)] @name";
 
+/** In `class SHOP_EXPORT Cart {`, the grammar would take the macro for the class and the class for a function. */
+const EXPORT_MACRO =
+  /\b(class|struct)[ \t]+[A-Z][A-Z\d_]{2,60}(?=[ \t]+(?!final\b)[A-Za-z]\w{0,200}(?: final)?\s{0,4}(?:\{|:(?!:)))/g;
+
 export const CPP: Language = {
   ...C,
   name: "cpp",
+  skim: (text) => skim(text.replace(EXPORT_MACRO, "$1")),
   outline: `${COMMON}
 (function_definition declarator: ${declaring(MEMBER)}) @function
 (function_definition declarator: (reference_declarator (function_declarator declarator: ${MEMBER}))) @function
@@ -110,6 +115,6 @@ export const CPP: Language = {
 
 /** Both languages name their headers `.h`. */
 export const looksLikeCpp = (text: string): boolean =>
-  /^[ \t]*(?:namespace \w*[ \n]?\{|template ?<|(?:public|private|protected):$|class \w+(?: final)?[ \n](?:\{|: ))/m.test(
+  /^[ \t]*(?:namespace \w*[ \n]?\{|template ?<|(?:public|private|protected):$|class (?:[A-Z_]+ )?\w+(?: final)?[ \n](?:\{|: ))/m.test(
     text,
   );
