@@ -1,4 +1,4 @@
-import { isErrorOfKind } from "../domain/errors.js";
+import { isErrorOfKind, PullwrightError } from "../domain/errors.js";
 import type { ReviewRequest } from "../domain/review.js";
 import type { RunRequest } from "../domain/run.js";
 import { head, oneLine, plural } from "../domain/text.js";
@@ -9,7 +9,7 @@ import type { ReviewOrder } from "./review-start.js";
 import type { Services } from "./services.js";
 import { withRepository } from "./with-repository.js";
 
-const USUAL_TARGETS = ["origin/HEAD", "main", "master"];
+const USUAL_TARGETS = ["origin/HEAD", "main", "master", "origin/main", "origin/master"];
 const LONGEST_DESCRIPTION = 20_000;
 
 interface LocalReviewWish
@@ -28,6 +28,11 @@ export function localReviewOrder(services: Services, wish: LocalReviewWish): Pro
       headCommit === tip.commit ? undefined : await services.store.blobs.put(await repository.packCommit(headCommit));
     const review = { head: headRef, headCommit, pack, trust, execute };
     const target = wish.base ?? (await usualTarget(repository))?.ref;
+    // HEAD against itself would pass for a change with no faults.
+    if (target === undefined && headRef === undefined && pack === undefined) {
+      const cause = `Nothing is uncommitted, and there is no default branch to compare ${tip.ref} with.`;
+      throw new PullwrightError("usage", cause, "Name what the change would be merged into with --base.");
+    }
     const { base } = await pinRange(repository, target, review);
     const messages = (await repository.log(base, tip.commit)).map(({ message }) => message.trim()).reverse();
     const ticket = ticketOf(messages, tip, headCommit !== tip.commit);

@@ -33,7 +33,11 @@ const answer = z.object({
 export async function summarise(context: ReviewContext, draft: Review, signal: AbortSignal): Promise<Review> {
   const { files } = await context.change();
   const tooLarge = lastEntry(context.held.entries, "checks_finished")?.tooLarge || isTooLarge(files, draft.leftOut);
-  const plain = { ...draft, summary: draft.summary || counted(files), split: tooLarge ? splitByFolder(files) : [] };
+  const plain = {
+    ...draft,
+    summary: draft.summary || counted(files),
+    split: tooLarge ? splitByFolder(files, draft.leftOut) : [],
+  };
   if ((await context.settings()).models.small.length === 0 || !(await context.models())) return plain;
 
   const written = await askSmallModel(context, await describe(context, draft, tooLarge), signal);

@@ -1,6 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { completed } from "../../src/review/change/split.js";
+import type { Concern } from "../../src/domain/policy.js";
+import { completed, splitByFolder } from "../../src/review/change/split.js";
+import { policyOutcome } from "../../src/review/findings/deterministic.js";
 import { placeAt, relocated } from "../../src/review/findings/place.js";
 import { findQuote } from "../../src/review/verifying/expectation.js";
 import { applyFix } from "../../src/review/verifying/suggestion.js";
@@ -55,6 +57,34 @@ test("a quote is found across the lines of a comment, with or without their mark
     expect(findQuote(quote, file)).toEqual([{ line: 2, endLine: 3 }]);
   }
   expect(findQuote("never positive", file)).toEqual([]);
+});
+
+test("a split with no model makes no part of a lockfile or of tests alone", () => {
+  const paths = ["src/cart/a.js", "test/cart/a.test.js", "src/tax/b.js", "test/unit/c.test.js", "yarn.lock"];
+  const files = paths.map(
+    (path) => ({ path, status: "added", addedLines: 1, removedLines: 0, binary: false }) as const,
+  );
+  expect(splitByFolder(files, [{ path: "yarn.lock", reason: "lockfile" }])).toEqual([
+    { title: "cart", paths: paths.slice(0, 2) },
+    { title: "tax", paths: ["src/tax/b.js"] },
+    { title: "The rest", paths: paths.slice(3) },
+  ]);
+});
+
+test("many risks of one kind leave room for another", () => {
+  const concern = (rule: Concern["rule"], path: string): Concern => ({
+    rule,
+    path,
+    key: path,
+    decision: "ask",
+    message: `${path} changed.`,
+  });
+  const concerns = [...[..."abcdef"].map((path) => concern("sensitive", path)), concern("migration", "m")];
+  expect(policyOutcome(concerns, { generators: [] }).risks.slice(2)).toEqual([
+    "c changed.",
+    "3 more of that kind: d, e, f",
+    "m changed.",
+  ]);
 });
 
 test("a model's split names each changed file once, and no other", () => {

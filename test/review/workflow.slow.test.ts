@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
+import { localReviewOrder } from "../../src/app/review-local.js";
 import { cancelRun } from "../../src/app/steer-run.js";
 import { entriesOf } from "../../src/domain/journal.js";
 import { MADE_UP_SECRETS } from "../support/made-up-secrets.js";
@@ -99,6 +100,15 @@ describe("a review is never taken for a clean one", () => {
     expect(review).toMatchObject({ status: "failed", summary: expect.stringContaining("review.usd") });
     const { id } = await scene.start({ ...UNRUN, again: false, model: "anthropic/claude-haiku-4-5" });
     expect(id).not.toBe(review.record.runId);
+  });
+
+  test("if there is no default branch to compare with", async () => {
+    const { services, folder, git } = await inProcess();
+    const wish = { repo: folder, requestedBy: "test", trust: "trusted", execute: true, again: false } as const;
+    git("branch", "--move", "main", "trunk");
+    await expect(localReviewOrder(services, wish)).rejects.toMatchObject({ cure: expect.stringContaining("--base") });
+    git("update-ref", "refs/remotes/origin/main", "trunk");
+    expect((await localReviewOrder(services, wish)).ticket.title).toBe("Add a shipping fee");
   });
 
   test("if it is cancelled", async () => {

@@ -1,6 +1,7 @@
 import type { DiffEntry } from "../../domain/change.js";
 import type { LeftOut, SplitPart } from "../../domain/review.js";
 import { oneLine } from "../../domain/text.js";
+import { isTestOrDocs } from "../../policy/changes/sensitive.js";
 import { groupBy } from "../../proof/reading/multiset.js";
 
 /** Changed lines that one person still reads with care. */
@@ -10,13 +11,20 @@ const MOST_PARTS = 8;
 const linesIn = (files: readonly DiffEntry[]): number =>
   files.reduce((sum, file) => sum + file.addedLines + file.removedLines, 0);
 
-export function isTooLarge(files: readonly DiffEntry[], leftOut: readonly LeftOut[]): boolean {
+function worthReading(files: readonly DiffEntry[], leftOut: readonly LeftOut[]): DiffEntry[] {
   const unread = new Set(leftOut.flatMap(({ path, reason }) => (reason === "budget" ? [] : path)));
-  return linesIn(files.filter(({ path }) => !unread.has(path))) > REVIEWABLE_LINES;
+  return files.filter(({ path }) => !unread.has(path));
 }
 
+export const isTooLarge = (files: readonly DiffEntry[], leftOut: readonly LeftOut[]): boolean =>
+  linesIn(worthReading(files, leftOut)) > REVIEWABLE_LINES;
+
 /** A split with no model: by the outermost folders that tell the files apart. A test goes with its subject's folder. */
-export function splitByFolder(files: readonly DiffEntry[]): SplitPart[] {
+export function splitByFolder(all: readonly DiffEntry[], leftOut: readonly LeftOut[]): SplitPart[] {
+  const files = worthReading(all, leftOut);
+  // A lockfile, a bundle or a folder of tests is no pull request of its own, unless there are only tests.
+  const isSource = ({ path }: DiffEntry) => !isTestOrDocs(path);
+  const hasSource = files.some(isSource);
   const partsOf = (path: string) =>
     path.split("/").filter((name) => !/^(src|lib|main|tests?|__tests__|spec)$/.test(name));
   const deepest = files.reduce((most, { path }) => Math.max(most, partsOf(path).length), 0);
@@ -28,14 +36,14 @@ export function splitByFolder(files: readonly DiffEntry[]): SplitPart[] {
           .join("/")
           .replace(/\.[^/]*$/, ""),
       ),
-    ];
+    ].filter(([, group]) => !hasSource || group.some(isSource));
     if (groups.length < 2) continue;
     const largestFirst = groups.sort(([, first], [, second]) => linesIn(second) - linesIn(first));
     const parts = largestFirst.map(([name, group]) => ({
       title: name || "Settings",
       paths: group.map(({ path }) => path),
     }));
-    return completed(parts, files);
+    return completed(parts, all);
   }
   return [];
 }

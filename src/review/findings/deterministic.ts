@@ -6,11 +6,13 @@ import { clipMiddle, oneLine, plural } from "../../domain/text.js";
 import type { Change } from "../../policy/changes/change.js";
 import { wideMatcher } from "../../policy/globs.js";
 import { describeFailures } from "../../proof/diagnostics.js";
+import { groupBy } from "../../proof/reading/multiset.js";
 import { fingerprintOf } from "./place.js";
 
 const LONGEST_DETAIL = 2000;
+const RISKS_OF_A_KIND = 4;
 /** Policy also tells the agent what to do next, which is no advice for a person. */
-const FOR_THE_AGENT = /hand back|git show HEAD|^Undo\b|^Restore\b|^Mend\b/i;
+const FOR_THE_AGENT = /hand back|^Only the operator|git show HEAD|^Undo\b|^Restore\b|^Mend\b/i;
 
 type Generators = Pick<ChangePolicy, "generators">;
 type Facts = Pick<Finding, "category" | "severity" | "title" | "problem" | "impact" | "howToCheck" | "path">;
@@ -56,7 +58,7 @@ export function policyOutcome(
   policy: Generators,
 ): { findings: Finding[]; risks: string[] } {
   const findings: Finding[] = [];
-  const risks: string[] = [];
+  const risks: Concern[] = [];
   for (const concern of concerns) {
     const { rule, path, decision } = concern;
     const [breach, problem] = [breachOf(concern, policy), wordingOf(concern)];
@@ -66,10 +68,19 @@ export function policyOutcome(
       const identity = [rule, problem.replace(/:\d+/g, "")];
       findings.push(finding(identity, { ...breach, category: "policy", path, problem, howToCheck }, line));
     } else if (decision !== "allow" && (rule !== "generated" || problem.includes("In a fresh sandbox"))) {
-      risks.push(problem);
+      risks.push(concern);
     }
   }
-  return { findings, risks };
+  return { findings, risks: [...groupBy(risks, ({ rule }) => rule).values()].flatMap(risksOfOneKind) };
+}
+
+/** A folder of protected files must not crowd out the one migration. */
+function risksOfOneKind(concerns: readonly Concern[]): string[] {
+  if (concerns.length <= RISKS_OF_A_KIND) return concerns.map(wordingOf);
+  const rest = concerns.slice(RISKS_OF_A_KIND - 1);
+  const paths = [...new Set(rest.flatMap(({ path }) => path ?? []))].join(", ");
+  const others = oneLine(`${rest.length} more of that kind${paths ? `: ${paths}` : "."}`, 250);
+  return [...concerns.slice(0, RISKS_OF_A_KIND - 1).map(wordingOf), others];
 }
 
 const describe = ({ subject, reason, detail }: ProofFinding): string =>
