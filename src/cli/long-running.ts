@@ -1,5 +1,6 @@
 import { composeServices } from "../app/compose.js";
 import type { Services } from "../app/services.js";
+import type { Log } from "../app/telemetry/observer.js";
 import { installationSettings } from "../config/settings-files.js";
 import type { Diagnosis } from "../domain/diagnosis.js";
 import { PullwrightError } from "../domain/errors.js";
@@ -21,7 +22,7 @@ interface LongRunning {
   /** Such as "The service". */
   readonly name: string;
   check(services: Services): Promise<readonly Diagnosis[]>;
-  runUntil(stopped: AbortSignal, services: Services): Promise<void>;
+  runUntil(stopped: AbortSignal, services: Services, log: Log): Promise<void>;
 }
 
 /** Checks, then runs until a signal says to stop. */
@@ -29,9 +30,11 @@ export async function runLong(options: LongRunningOptions, { name, check, runUnt
   const services = await composeServices({ variables: process.env, configFile: options.config });
   const { shutdownSeconds } = installationSettings(services.operator).service;
   const stopped = stopSignal({ graceMs: 1000 * shutdownSeconds + EXTRA_GRACE_MS, exitCode: 0 });
+  const write = createLog(options.logFormat);
+  const log: Log = (line, fields) => write(services.redactor.text(line), fields);
   try {
-    report(name, await check(services), options);
-    if (!stopped.aborted) await runUntil(stopped, services);
+    report(name, await check(services), log);
+    if (!stopped.aborted) await runUntil(stopped, services, log);
   } catch (error) {
     // Ctrl-C reaches the checks' child processes too.
     if (!stopped.aborted) throw error;
@@ -40,7 +43,7 @@ export async function runLong(options: LongRunningOptions, { name, check, runUnt
   }
 }
 
-function report(name: string, checks: readonly Diagnosis[], { logFormat }: LongRunningOptions): void {
+function report(name: string, checks: readonly Diagnosis[], log: Log): void {
   const problems = problemsIn(checks);
   if (problems.length > 0) {
     const causes = problems.map(({ subject, detail }) => `  ${subject}: ${detail}`);
@@ -49,6 +52,6 @@ function report(name: string, checks: readonly Diagnosis[], { logFormat }: LongR
   }
   for (const { subject, status, detail, cure = "" } of checks) {
     const isWarning = status === "warning";
-    createLog(logFormat)(`${isWarning ? "warning: " : ""}${subject}: ${detail} ${cure}`, isWarning ? {} : INFO);
+    log(`${isWarning ? "warning: " : ""}${subject}: ${detail} ${cure}`, isWarning ? {} : INFO);
   }
 }

@@ -3,7 +3,7 @@ import type { RequestListener } from "node:http";
 import { getRequestListener } from "@hono/node-server";
 import { startLocalService } from "../app/dashboard/local-service.js";
 import { overviewOf } from "../app/dashboard/overview.js";
-import { openRecentRuns } from "../app/dashboard/recent-runs.js";
+import { LONGEST_PERIOD_DAYS, openRecentRuns } from "../app/dashboard/recent-runs.js";
 import { startService } from "../app/service/service.js";
 import type { Services } from "../app/services.js";
 import { createAccess } from "../app/serving/access.js";
@@ -40,8 +40,8 @@ export async function startServer(services: Services, order: ServerOrder): Promi
   const identify: ServerParts["identify"] = async (headers) =>
     (headers.authorization ? undefined : await signIn?.callerFor(headers)) ?? access(headers);
   const recent = await openRecentRuns(services.store.facts);
-  // Over many runs, the first passes take several times as long as later ones. No reader should wait for them.
-  for (const days of [7, 364, 30]) await overviewOf(services, recent, { days, offsetMinutes: 0 });
+  // Over many runs, the first pass takes several times as long as later ones. No reader should wait for it.
+  await overviewOf(services, recent, { days: LONGEST_PERIOD_DAYS, offsetMinutes: 0 });
   const server = await listen(settings);
   const notYet: RequestListener = (_, response) => void response.writeHead(503, { "retry-after": "1" }).end();
   server.on("request", notYet);

@@ -34,4 +34,4 @@ export const statusFor = ({ statuses }: TrackerSettings, progress: TicketProgres
   statuses[progress === "in_review" ? "inReview" : progress];
 
 /** Both trackers' own integrations link a pull request that names the key. */
-export const linkLine = ({ id, url }: Pick<TrackedTicket, "id" | "url">): string => `Ticket: [${id}](${url})`;
+export const linkLine = ({ id, url }: Pick<TrackedTicket, "id" | "url">): string => `Refs [${id}](${url})`;

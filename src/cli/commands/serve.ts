@@ -6,6 +6,7 @@ import { isFleet } from "../../app/fleet-mode.js";
 import { reviewAnnouncement } from "../../app/service/reviews/announcement.js";
 import type { Services } from "../../app/services.js";
 import { isOpenServer } from "../../app/serving/access.js";
+import type { Log } from "../../app/telemetry/observer.js";
 import { withRepository } from "../../app/with-repository.js";
 import { installationSettings } from "../../config/settings-files.js";
 import { PullwrightError } from "../../domain/errors.js";
@@ -24,16 +25,16 @@ export function serve(options: LongRunningOptions): Promise<void> {
   return runLong(options, {
     name: "The service",
     check: (services) => checkBeforeServing(services, "server"),
-    runUntil: (stopped, services) => serveUntil(stopped, services, options),
+    runUntil: (stopped, services, log) => serveUntil(stopped, services, log, options),
   });
 }
 
 async function serveUntil(
   stopped: AbortSignal,
   services: Services,
-  { host, port, json, logFormat }: LongRunningOptions,
+  log: Log,
+  { host, port, json }: LongRunningOptions,
 ): Promise<void> {
-  const log = createLog(logFormat);
   const { server: configured } = installationSettings(services.operator);
   const settings = { ...configured, host: host || configured.host, port: port ?? configured.port };
   const server = await startServer(services, { settings, localUser: currentUser(), log });

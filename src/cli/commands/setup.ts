@@ -34,9 +34,9 @@ export function runInit(options: InitOptions): Promise<void> {
   const flagged = forgeFromFlags(options);
   const asks = !flagged && !options.json && process.stdin.isTTY && process.stdout.isTTY;
   return invoke(options, async ({ services }) => {
-    // A server that only connects a forge has no checkout.
+    // Outside a checkout there is only the operator's file to write.
     const origin = await originOf(options.repo ?? ".").catch(() => undefined);
-    const repo = options.repo ?? (origin === undefined && (flagged || asks) ? undefined : ".");
+    const repo = options.repo ?? (origin === undefined ? undefined : ".");
     const result = await init(services, { repo, model: options.model });
     if (!options.json) printFindings(result, repo);
 

@@ -8,7 +8,6 @@ import { type Log, observing } from "../../app/telemetry/observer.js";
 import { PullwrightError } from "../../domain/errors.js";
 import { plural } from "../../domain/text.js";
 import type { FleetWorker } from "../../engine/fleet/worker.js";
-import { createLog } from "../log.js";
 import { INFO, type LongRunningOptions, runLong } from "../long-running.js";
 import { print, printJson } from "../terminal.js";
 
@@ -28,15 +27,13 @@ export function worker(options: WorkerOptions): Promise<void> {
       requireFleet(services);
       return checkBeforeServing(services, "worker");
     },
-    runUntil: (stopped, services) => workUntil(stopped, services, options),
+    runUntil: (stopped, services, log) => workUntil(stopped, services, log, options),
   });
 }
 
-async function workUntil(stopped: AbortSignal, services: Services, options: WorkerOptions): Promise<void> {
+async function workUntil(stopped: AbortSignal, services: Services, log: Log, options: WorkerOptions): Promise<void> {
   const { host, port, concurrentRuns, concurrentReviews } = options;
   const stopping = once(stopped, "abort");
-  const write = createLog(options.logFormat);
-  const log: Log = (line, fields) => write(services.redactor.text(line), fields);
   const observer = await observing(services, { onEntry() {}, onAnnouncement() {} }, log);
   const metrics = await services.telemetry.metrics();
   const status = port === undefined ? undefined : await serveWorkerStatus({ host: host || "127.0.0.1", port }, metrics);
