@@ -11,10 +11,14 @@ export const PHASES = [
   "ready",
   "merged",
   "stopped",
+  "superseded",
 ] as const;
 
 /** Where a run stands, in the words that people are told. */
 export type RunPhase = (typeof PHASES)[number];
+
+/** Those that follow from the run alone. It is `superseded` if it was waiting when its ticket got a new run. */
+export type OwnPhase = Exclude<RunPhase, "superseded">;
 
 /** Nothing more happens until a person acts. */
 export const WAITING_PHASES: readonly RunPhase[] = ["needs_approval", "needs_answer", "blocked"];
@@ -23,7 +27,7 @@ export function phaseOf(
   { status, stage, finalStatus }: RunProgress,
   pullRequest?: Pick<PullRequest, "draft">,
   outcome?: Pick<Outcome, "state">,
-): RunPhase {
+): OwnPhase {
   if (outcome?.state === "merged") return "merged";
   if (status === "waiting") return "needs_approval";
   if (status === "deferred") return "deferred";

@@ -22,6 +22,7 @@ export interface FactPage extends FactFilter {
 export interface ListedFacts {
   readonly id: string;
   readonly facts: RunFacts;
+  readonly phase: RunPhase;
   readonly title: string;
   readonly requestedBy: string;
   readonly reason?: string;

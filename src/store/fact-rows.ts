@@ -1,8 +1,10 @@
 import { keyOf } from "../domain/digest.js";
+import { WAITING_PHASES } from "../domain/phase.js";
 import type { RunRequest } from "../domain/run.js";
 import { factsAfter, factsOfNewRun, phaseIn, type RunFacts } from "../domain/run-facts.js";
 import { head } from "../domain/text.js";
 import type { Ticket } from "../domain/ticket.js";
+import type { NewRun } from "../ports/store.js";
 import { readEntries } from "./journal-entries.js";
 import type { Database } from "./tables.js";
 
@@ -27,6 +29,24 @@ export async function readFacts(database: Database, runId: string): Promise<RunF
 
 export async function writeFacts(database: Database, runId: string, facts: RunFacts): Promise<void> {
   await database.updateTable("run_facts").set(columnsOf(facts)).where("run_id", "=", runId).execute();
+}
+
+/** Nobody need answer a run whose ticket has a new one. If someone does, its next entry gives it its own phase back. */
+export async function supersedeEarlier(database: Database, { kind, ticket, request }: NewRun): Promise<void> {
+  const { repo, tracked, dryRun } = request;
+  if (kind !== "fix" || dryRun) return;
+  const sameTicket = tracked ? { tracker: tracked.tracker, ticket_id: tracked.id } : { task_id: keyOf(ticket) };
+  const runs = database
+    .selectFrom("runs")
+    .select("id")
+    .where((where) => where.and({ kind, repo, ...sameTicket }));
+  await database
+    .updateTable("run_facts")
+    .set({ phase: "superseded" })
+    .where("run_id", "in", runs)
+    .where("phase", "in", WAITING_PHASES)
+    .where("dry_run", "=", 0)
+    .execute();
 }
 
 /** Writes the row of a run that has none, from its whole journal. */

@@ -90,16 +90,16 @@ async function listed(database: Database, rows: Rows, limit: number): Promise<Li
     .innerJoin("run_facts", "run_facts.run_id", "page.run_id")
     .innerJoin("runs", "runs.id", "page.run_id")
     .innerJoin("tasks", "tasks.id", "runs.task_id")
-    .select(["runs.id", "facts", "title", "request", "reason", "served"])
+    .select(["runs.id", "facts", "phase", "title", "request", "reason", "served"])
     .select(sql<number>`lease_expires_at - ${clock(database)}`.as("leaseLeftMs"))
     .orderBy("page.created_at", "desc")
     .orderBy("page.run_id", "desc")
     .execute();
-  return found.map(({ id, title, reason, served, ...row }) => {
+  return found.map(({ id, phase, title, reason, served, ...row }) => {
     const facts = JSON.parse(row.facts) as RunFacts;
     const isLeft = !served && row.leaseLeftMs < 0 && facts.at + TAKE_UP_MS < Date.now();
     const { requestedBy } = JSON.parse(row.request) as RunRequest;
     const interrupted = facts.status === "active" && isLeft;
-    return { id, facts, title, requestedBy, reason: reason ?? undefined, interrupted };
+    return { id, facts, phase, title, requestedBy, reason: reason ?? undefined, interrupted };
   });
 }

@@ -8,7 +8,7 @@ import type { NewRun, RunFilter, RunStore } from "../ports/store.js";
 import { addJobsOfRun } from "./agenda.js";
 import { addAuditNote } from "./audit-notes.js";
 import { takeTurn } from "./dialect.js";
-import { deriveFacts } from "./fact-rows.js";
+import { deriveFacts, supersedeEarlier } from "./fact-rows.js";
 import { readRecords } from "./records.js";
 import { addTrial } from "./rollouts.js";
 import { countBranchesInCi, countOpenPullRequests, selectOpenRuns } from "./served-runs.js";
@@ -58,6 +58,7 @@ const originOf = ({ id, ticket, request }: NewRun): string =>
 
 async function announce(transaction: Database, run: NewRun): Promise<void> {
   const { id, kind, request } = run;
+  await supersedeEarlier(transaction, run);
   await deriveFacts(transaction, id);
   await addJobsOfRun(transaction, id, ["run", "status"]);
   await addTrial(transaction, id, request);

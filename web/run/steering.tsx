@@ -27,7 +27,7 @@ export function Steering({ story, onSteered }: { readonly story: RunStory; onSte
     </button>
   );
 
-  const isOver = run.phase === "stopped" || outcome !== undefined;
+  const isOver = run.phase === "stopped" || run.phase === "superseded" || outcome !== undefined;
   const isDelivered = run.status === "ended" && run.finalStatus === "ready_for_review";
   if (isOver || (isDelivered && run.kind !== "fix")) return null;
   const isStopped = run.phase === "needs_answer" || run.phase === "blocked" || run.phase === "deferred";

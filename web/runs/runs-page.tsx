@@ -18,7 +18,7 @@ const STATUSES = [
   [WAITING_PHASES.join(), "Waiting for a person"],
   ["draft,ready", "Ready"],
   ["merged", "Merged"],
-  ["stopped", "Closed or cancelled"],
+  ["stopped,superseded", "Closed, cancelled or superseded"],
 ] as const;
 const KINDS = [
   ["", "Tickets and reviews"],

@@ -26,6 +26,7 @@ const PHASES: Readonly<Record<RunPhase, Mark>> = {
   ready: ["good", "check", "Ready for review"],
   merged: ["good", "merge", "Merged"],
   stopped: ["plain", "minus", "Cancelled"],
+  superseded: ["plain", "minus", "Superseded"],
 };
 
 const ENDINGS: Readonly<Record<NonNullable<RunSummary["ending"]>, Mark>> = {

@@ -1,8 +1,7 @@
-import { phaseIn } from "../../domain/run-facts.js";
 import type { RunSummary } from "../../domain/run-story.js";
 import type { ListedFacts } from "../../ports/dashboard-store.js";
 
-export function summaryOf({ id, facts, title, requestedBy, reason, interrupted }: ListedFacts): RunSummary {
+export function summaryOf({ id, facts, phase, title, requestedBy, reason, interrupted }: ListedFacts): RunSummary {
   const { kind, repo, status, stage, costUsd, outcome, review } = facts;
   return {
     runId: id,
@@ -10,7 +9,7 @@ export function summaryOf({ id, facts, title, requestedBy, reason, interrupted }
     title,
     repo,
     requestedBy,
-    phase: phaseIn(facts),
+    phase,
     status,
     stage,
     finalStatus: facts.finalStatus ?? null,

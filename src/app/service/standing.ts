@@ -1,9 +1,9 @@
-import { phaseOf, type RunPhase } from "../../domain/phase.js";
+import { phaseOf, type OwnPhase } from "../../domain/phase.js";
 import type { HandBack, PullRequest, Run } from "../../domain/run.js";
 import { currentStop, outageBehind } from "../../engine/stops.js";
 import type { Store } from "../../ports/store.js";
 
-export type Phase = RunPhase | "outage";
+export type Phase = OwnPhase | "outage";
 
 /** A run as people are told of it. */
 export interface Standing {

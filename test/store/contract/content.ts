@@ -68,6 +68,22 @@ export function contentContract(open: Open): void {
     expect(await facts.changedSince(0)).toHaveLength(3);
   });
 
+  test("a hand-back waits for nobody once its ticket has a new run", async () => {
+    const [store] = await open();
+    const dry = { ...newRun("dry"), request: { ...newRun("dry").request, dryRun: "shadow" } } as const;
+    const phases = async () => (await store.facts.list({ limit: 9 })).map(({ id, phase }) => `${id} ${phase}`).sort();
+    for (const run of [newRun("a"), servedRun("b"), servedRun("c", "acme/other"), dry]) {
+      await live(store, run, [stopped("needs_human")]);
+    }
+    expect(await store.facts.count({ phases: ["needs_answer"] })).toBe(3);
+
+    await store.runs.create(newRun("d"));
+    await store.runs.create({ ...servedRun("e"), ticket: { ...newRun("e").ticket, title: "Edited" } });
+    expect(await phases()).toEqual(["a superseded", "b superseded", "c needs_answer", "d queued", "e queued"]);
+    await live(store, newRun("a"), [stopped("needs_human")]);
+    expect(await phases()).toContain("a needs_answer");
+  });
+
   test("retention, run by several at once, removes what is old and keeps what an open run needs", async () => {
     const stores = await open();
     const [store] = stores;
