@@ -1,7 +1,8 @@
-import { constants } from "node:fs";
-import { access, mkdir, readFile } from "node:fs/promises";
+import { constants, createReadStream } from "node:fs";
+import { access, mkdir } from "node:fs/promises";
 import { isAbsolute, join, resolve } from "node:path";
-import { readOperatorFile, type SettingsLayer } from "../config/settings-files.js";
+import { buffer } from "node:stream/consumers";
+import { MAX_SETTINGS_BYTES, readOperatorFile, type SettingsLayer } from "../config/settings-files.js";
 import { errorCode, explain, PullwrightError } from "../domain/errors.js";
 import type { Host } from "../ports/host.js";
 
@@ -27,7 +28,8 @@ export async function openStateFolder({ variables, homeFolder }: Host): Promise<
 export async function loadOperatorSettings(file: string, named: boolean): Promise<SettingsLayer> {
   let bytes: Buffer;
   try {
-    bytes = await readFile(file);
+    // One byte past the limit is enough to refuse it.
+    bytes = await buffer(createReadStream(file, { end: MAX_SETTINGS_BYTES }));
   } catch (error) {
     if (!named && errorCode(error) === "ENOENT") return {};
     const cure = "Check the path given with --config or PULLWRIGHT_CONFIG.";

@@ -1,9 +1,10 @@
-import { parseDocument } from "yaml";
+import { parseDocument, type Scalar, visit } from "yaml";
 import { z } from "zod";
 import { type ErrorKind, PullwrightError } from "../domain/errors.js";
 import { plural } from "../domain/text.js";
 
 const SHOWN_PROBLEMS = 10;
+const DIGITS = /^\d+(\.\d+)?$/;
 
 /** Where a document came from, for its errors. */
 export interface Origin {
@@ -17,11 +18,21 @@ export function parseYaml(text: string, origin: Origin): unknown {
   try {
     const document = parseDocument(text, { merge: true, logLevel: "silent" });
     if (document.errors[0]) throw document.errors[0];
+    visit(document, { Scalar: (_, scalar) => keepDigits(scalar) });
     return document.toJS() ?? {};
   } catch (error) {
     const problem = (error as Error).message.trimEnd();
-    throw new PullwrightError(origin.kind, `${origin.name} is not valid YAML: ${problem}`, origin.cure);
+    const line = text.split("\n").findIndex((each) => /(?:^ *|[:-])\u00A0/.test(each)) + 1;
+    const cure =
+      line > 0 ? `Line ${line} holds a no-break space, as text from a web page may. Type a plain one.` : origin.cure;
+    throw new PullwrightError(origin.kind, `${origin.name} is not valid YAML: ${problem}`, cure);
   }
+}
+
+/** As numbers, the branch 1.10 would be 1.1 and the key 007 would be 7. `respell` makes a number where one is wanted. */
+function keepDigits(scalar: Scalar): void {
+  const { value, source = "" } = scalar;
+  if (typeof value === "number" && DIGITS.test(source) && String(value) !== source) scalar.value = source;
 }
 
 export function validate<Schema extends z.ZodType>(schema: Schema, value: unknown, origin: Origin): z.output<Schema> {
@@ -69,7 +80,8 @@ function respellAs(schema: JsonSchema, value: unknown, origin: Origin): unknown 
   if (schema.type === "array") {
     return (Array.isArray(value) ? value : [value]).map((item) => respellAs(asSchema(schema.items), item, origin));
   }
-  if (isRecord(value)) return respellKeys(schema, value, origin);
+  // It goes no deeper than the schema, since a document can nest without end.
+  if (isRecord(value)) return schema.type === "object" ? respellKeys(schema, value, origin) : value;
   if (schema.type === "string" && (typeof value === "number" || typeof value === "boolean")) return String(value);
   return typeof value === "string" ? respellWord(schema, value) : value;
 }
@@ -107,5 +119,5 @@ function respellWord(schema: JsonSchema, word: string): unknown {
   if (schema.type === "boolean" && /^(true|yes|on)$/i.test(word)) return true;
   if (schema.type === "boolean" && /^(false|no|off)$/i.test(word)) return false;
   const numeric = schema.type === "number" || schema.type === "integer";
-  return numeric && /^\d+(\.\d+)?$/.test(word.trim()) ? Number(word) : word;
+  return numeric && DIGITS.test(word.trim()) ? Number(word) : word;
 }

@@ -7,7 +7,7 @@ import { operatorSettings, repositorySettings, runSettings, type Settings } from
 import { tighten } from "./tighten.js";
 import { secretVariablesOf } from "./tool-server-settings.js";
 
-const MAX_SETTINGS_BYTES = 256 * 1024;
+export const MAX_SETTINGS_BYTES = 256 * 1024;
 export const REPOSITORY_FILE = /^\.pullwright\.ya?ml$/i;
 
 /** Valid settings as they were written, without defaults, so that layers can be merged. */

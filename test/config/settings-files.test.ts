@@ -15,6 +15,23 @@ test("names a no-break space that the shell would take for part of a word", () =
   expect(() => repositoryOf("project: { test: grep '1\u00A0€' out }")).not.toThrow();
 });
 
+test("names a no-break space that breaks the YAML", () => {
+  expect(() => operatorOf("budget:\n  usd:\u00A03\n  steps: 5")).toThrow(
+    expect.objectContaining({ cure: expect.stringContaining("Line 2 holds a no-break space") }),
+  );
+});
+
+test("keeps every digit of a text that looks like a number", () => {
+  expect(repositoryOf("budget: { usd: 2.50 }\nproject: { variables: { GO: 1.20, PIN: 007 } }")).toEqual({
+    budget: { usd: 2.5 },
+    project: { variables: { GO: "1.20", PIN: "007" } },
+  });
+});
+
+test("refuses a document that holds itself", () => {
+  expect(() => repositoryOf("project: &a { modules: { x: *a } }")).toThrow(/project\.modules\.x: Unrecognized key/);
+});
+
 test("reads keys and values as people type them, and leaves their own names alone", () => {
   const typed = `
     Budget: { USD: "2.5", proof_attempts: 1 }
