@@ -65,7 +65,11 @@ export function createHttpClient(service: HttpService): HttpClient {
     const failure = limitedUntil === undefined ? failureOf(response.status) : "rate_limited";
     const said = oneLine(response.body.toString("utf8", 0, 2000), 300);
     const message = `${service.name} answered ${response.status} to ${describe(request)}: ${said}`;
-    throw new RemoteError(failure, message, failure === "unauthorized" ? service.accessCure : undefined, limitedUntil);
+    const cures: Partial<Record<RemoteFailure, string>> = {
+      unauthorized: service.accessCure,
+      unavailable: `Check that ${new URL(service.baseUrl).origin} is up.`,
+    };
+    throw new RemoteError(failure, message, cures[failure], limitedUntil);
   }
 
   return async (request) => {

@@ -14,9 +14,10 @@ export class Reply {
   finish: LanguageModelV3FinishReason | undefined;
   error: unknown;
   fromOllama = false;
+  characters = 0;
+  hasBegun = false;
   private readonly prose = new Map<string, Prose>();
   private reported: Partial<Usage> = {};
-  private characters = 0;
 
   constructor(private readonly history: readonly Message[]) {}
 
@@ -46,6 +47,7 @@ export class Reply {
   }
 
   private readRaw(event: unknown): void {
+    this.hasBegun = true;
     if (!isJsonObject(event)) return;
     this.fromOllama ||= event.system_fingerprint === "fp_ollama";
     this.reported = { ...this.reported, ...usageInEvent(event) };

@@ -2,6 +2,9 @@ import { Agent, type Dispatcher, ProxyAgent, fetch as undiciFetch } from "undici
 import { proxyFor } from "../config/proxy.js";
 import type { Variables } from "./providers/variables.js";
 
+/** Several times what the longest reply takes, with an event for each token. */
+const MAX_ANSWER_BYTES = 64 * 2 ** 20;
+
 /**
  * A fetch for one provider that fails after `silenceSeconds` without a byte.
  * Node's own ignores proxy variables, and gives up after 300 seconds whatever the setting.
@@ -10,12 +13,12 @@ export function createFetch(
   url: string,
   variables: Variables,
   silenceSeconds: number,
-  redirect: "error" | "manual" = "error",
+  { redirect = "error", maxBytes = MAX_ANSWER_BYTES }: { redirect?: "error" | "manual"; maxBytes?: number } = {},
 ): typeof fetch {
   const silenceMs = Math.ceil(silenceSeconds * 1000);
-  const timeouts = { headersTimeout: silenceMs, bodyTimeout: silenceMs };
+  const limits = { headersTimeout: silenceMs, bodyTimeout: silenceMs, maxResponseSize: maxBytes };
   const uri = proxyFor(url, variables);
-  const dispatcher: Dispatcher = uri ? new ProxyAgent({ ...timeouts, uri }) : new Agent(timeouts);
+  const dispatcher: Dispatcher = uri ? new ProxyAgent({ ...limits, uri }) : new Agent(limits);
   // A redirect would carry the key's header to another host.
   const options = { dispatcher, redirect, window: null } as const;
   const send: typeof undiciFetch = (input, init) => undiciFetch(input, { ...init, ...options });

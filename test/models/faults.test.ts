@@ -81,6 +81,12 @@ describe("a stream that breaks", () => {
     });
   });
 
+  it("is given up when it runs on far past the output limit", async () => {
+    const { gateway } = await facing([{ text: "again ".repeat(50_000) }], { retrySeconds: 0 });
+    const outcome = await gateway.complete(request({ maxOutputTokens: 1000 }));
+    expect(outcome).toMatchObject({ failure: "unavailable", reason: expect.stringContaining("ran on"), charges: [{}] });
+  });
+
   it("times out on a provider that never starts to answer", async () => {
     const fake = await closedAfterTest(startFakeAnthropic(() => new Promise(() => {})));
     const gateway = await gatewayFor(fake.variables, { timeoutSeconds: 0.1, retrySeconds: 0 });

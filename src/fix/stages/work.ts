@@ -10,15 +10,16 @@ import { chooseWorkingSet } from "../working-set.js";
 
 type Stop = Extract<AgentStep, { kind: "stopped" }>;
 
-/** Failures of the provider or the account, which say nothing about the ticket. */
-const OUTSIDE_CAUSES: readonly Stop["cause"][] = [
-  "rate_limited",
-  "unavailable",
-  "unauthorized",
-  "spend_limit",
-  "rejected",
-  "cannot_run",
-];
+/** Failures of the provider or the account, which say nothing about the ticket, with their cures. */
+const OUTSIDE_CAUSES: Partial<Record<Stop["cause"], string>> = {
+  rate_limited: "Wait, or add a fallback to models.strong.",
+  unavailable: "Check the provider and its address, or add a fallback to models.strong.",
+  unauthorized: "Check the provider's key.",
+  spend_limit: "Raise that limit with the provider.",
+  rejected: "Check the model's name and settings.",
+  // Its reason has the cure.
+  cannot_run: "",
+};
 
 export async function work(context: FixContext, signal: AbortSignal): Promise<JournalEvent[]> {
   const { held } = context;
@@ -38,8 +39,8 @@ export async function work(context: FixContext, signal: AbortSignal): Promise<Jo
       return [requestApprovalOf(held.run, policy, lastEntry(held.entries, "policy_decided")?.concerns ?? [])];
     case "stopped":
       signal.throwIfAborted();
-      return OUTSIDE_CAUSES.includes(step.cause)
-        ? block(held, step.cause, step.reason)
+      return step.cause in OUTSIDE_CAUSES
+        ? block(held, step.cause, `${step.reason}\n${OUTSIDE_CAUSES[step.cause]}`.trim())
         : handBack(held, step.cause, step.reason, step.questions);
     case "finished":
       return submitChange(context, step);
