@@ -18,7 +18,7 @@ const text = (longest: number) =>
 const command = text(LONGEST_COMMAND);
 const globs = z.array(text(500)).max(1000).default([]);
 
-const campaignFile = z
+export const campaignFile = z
   .strictObject({
     name: z
       .string()
