@@ -3,6 +3,7 @@ import type { ToolCall } from "../domain/conversation.js";
 import { keyOf } from "../domain/digest.js";
 import { explain, isErrorOfKind } from "../domain/errors.js";
 import type { JournalEvent } from "../domain/journal.js";
+import { isMachineFault } from "../domain/machine-faults.js";
 import { clipMiddle, oneLine } from "../domain/text.js";
 import type { AgentState } from "./agent-state.js";
 import type { AgentOptions, AgentStep } from "./agent-types.js";
@@ -59,14 +60,14 @@ export async function takeToolTurn(
   return step.kind === "continue" && signals.isOutOfTime() ? budgetStop("minutes", options.budget, state.spend) : step;
 }
 
-/** What the model can act on becomes its answer. A broken sandbox, mirror or store is not the model's to fix. */
+/** What the model can act on becomes its answer. A broken sandbox, mirror, store or disk is not the model's to fix. */
 async function run(call: ValidCall, { signal, isOutOfTime }: StepSignals): Promise<ToolOutcome> {
   try {
     return await call.run(signal);
   } catch (error) {
     if (isOutOfTime()) return { output: "Stopped part-way: the run's time budget ran out.", result: "failed" };
-    if (signal.aborted || isErrorOfKind(error, "sandbox", "git", "store", "store_unavailable", "lease_lost"))
-      throw error;
+    const isBroken = isErrorOfKind(error, "sandbox", "git", "store", "store_unavailable", "lease_lost");
+    if (signal.aborted || isBroken || isMachineFault(error)) throw error;
     return failed(clipMiddle(explain(error), 8000));
   }
 }

@@ -2,10 +2,12 @@ import semver from "semver";
 import type { Settings } from "../config/settings.js";
 import { resolveSettings } from "../config/settings-files.js";
 import type { Diagnosis } from "../domain/diagnosis.js";
+import { MAKE_ROOM } from "../domain/machine-faults.js";
 import type { ModuleReadiness } from "../domain/proof.js";
 import type { Host } from "../ports/host.js";
 import type { Sandbox } from "../ports/sandbox.js";
 import { diagnoseToolchains } from "../toolchains/diagnose.js";
+import { freeMb, RESERVE_MB } from "../workspace/room.js";
 import { diagnoseConnection, diagnoseForServing, orProblem } from "./diagnose-connections.js";
 import { diagnoseFleet, diagnoseTemporal } from "./diagnose-fleet.js";
 import { diagnoseToolServers } from "./diagnose-tool-servers.js";
@@ -17,6 +19,7 @@ import { proverAt, type Watching } from "./verify.js";
 import { withRepository } from "./with-repository.js";
 
 const OLDEST_GIT = "2.34.0";
+const COMFORTABLE_MB = 1024;
 
 export interface DoctorOrder {
   /** Also install this repository and try its tests. */
@@ -32,6 +35,7 @@ export async function doctor(services: Services, order: DoctorOrder, watching: W
   const { repo, base } = order;
   const machine = await Promise.all([
     diagnoseGit(services.host),
+    diagnoseDisk(services.home),
     orProblem("sandbox", () => diagnoseSandbox(services, settings)),
     orProblem("model", () => diagnoseModels(services, settings)),
     orProblem("artifacts", services.diagnoseBucket),
@@ -86,6 +90,13 @@ async function diagnoseGit(host: Host): Promise<Diagnosis[]> {
   if (version && semver.gte(version, OLDEST_GIT)) return [{ subject: "git", status: "ok", detail: version.version }];
   const detail = version ? `${version.version} is too old.` : "It is not on PATH.";
   return [{ subject: "git", status: "problem", detail, cure: `Install git ${OLDEST_GIT} or newer.` }];
+}
+
+function diagnoseDisk(home: string): Diagnosis[] {
+  const free = freeMb(home);
+  const detail = `${Number.isFinite(free) ? `${free} MB are` : "There is room"} left for ${home}`;
+  if (free >= COMFORTABLE_MB) return [{ subject: "disk", status: "ok", detail }];
+  return [{ subject: "disk", status: free < RESERVE_MB ? "problem" : "warning", detail, cure: MAKE_ROOM }];
 }
 
 async function diagnoseSandbox(services: Services, settings: Settings): Promise<readonly Diagnosis[]> {

@@ -9,6 +9,7 @@ import { createFixWorkflow } from "../fix/workflow.js";
 import { redactedForge, redactedJournal } from "../policy/redacted-ports.js";
 import type { Tree } from "../ports/git.js";
 import type { Advance, Workflow } from "../ports/workflow.js";
+import { freeMb, RESERVE_MB, requireRoom } from "../workspace/room.js";
 import { actingFor } from "./audit/effects.js";
 import { earlierTickets } from "./earlier-tickets.js";
 import { fencedServices } from "./fencing.js";
@@ -92,8 +93,26 @@ export function driveWorkflow(
   create: (fenced: Services) => Workflow,
 ): Promise<Advance> {
   const workflow: DriveParts["workflow"] = (held, confirm) =>
-    redactedJournal(create(fencedServices(services, confirm)), services.redactor)(held);
+    whileThereIsRoom(
+      services.home,
+      redactedJournal(create(fencedServices(services, confirm)), services.redactor),
+    )(held);
   return drive({ store: services.store, workflow, observer, mayGoOn, leaseMs: leaseMsOf(services) }, runId, signal);
+}
+
+/** No step begins whose result might not be stored. A signal, such as a cancellation, is small enough. */
+function whileThereIsRoom(home: string, workflow: Workflow): Workflow {
+  return (held) => {
+    const stepper = workflow(held);
+    return {
+      async advance(signal) {
+        const mayNeedRoom = freeMb(home) < RESERVE_MB && held.run.status === "active";
+        if (mayNeedRoom && (await held.pendingSignals()).length === 0) requireRoom(home, "store_unavailable");
+        return stepper.advance(signal);
+      },
+      close: () => stepper.close(),
+    };
+  };
 }
 
 async function forgeLink(

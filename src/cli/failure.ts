@@ -1,18 +1,10 @@
 import { CommanderError } from "commander";
-import { type ErrorKind, errorCode, PullwrightError } from "../domain/errors.js";
+import { type ErrorKind, PullwrightError } from "../domain/errors.js";
+import { withCure } from "../domain/machine-faults.js";
 import { printable, printJson, styleFor } from "./terminal.js";
 
 /** The caller can mend these by changing the call or the machine's configuration. */
 const CALLERS_FAULT: readonly ErrorKind[] = ["usage", "config", "sandbox", "git"];
-
-const NO_ROOM = "Free some room, for example with `pullwright clean`, then repeat the command; a run resumes.";
-const SYSTEM_CURES: Readonly<Record<string, string>> = {
-  ENOSPC: NO_ROOM,
-  SQLITE_FULL: NO_ROOM,
-  SQLITE_CORRUPT:
-    "The database is damaged. Move pullwright.db aside, then use `pullwright state restore` if you have a backup.",
-  SQLITE_READONLY: "Make the state folder writable, or set PULLWRIGHT_HOME to another folder.",
-};
 
 export class Interrupted extends Error {
   constructor(
@@ -25,7 +17,7 @@ export class Interrupted extends Error {
 
 /** Prints a failure and gives the exit code. */
 export function reportFailure(error: unknown, json: boolean): number {
-  const { kind, message, cure, exitCode } = classify(error);
+  const { kind, message, cure, exitCode } = classify(withCure(error));
   if (json) printJson({ error: { kind, message, cure: cure ?? null } });
   if (!(error instanceof CommanderError)) {
     const label = error instanceof Interrupted ? "" : `${styleFor(process.stderr).red("error:")} `;
@@ -41,8 +33,6 @@ function classify(error: unknown): { kind: string; message: string; cure?: strin
     const { kind, message, cure } = error;
     return { kind, message, cure, exitCode: CALLERS_FAULT.includes(kind) ? 2 : 1 };
   }
-  const cure = SYSTEM_CURES[errorCode(error) ?? ""];
-  if (cure) return { kind: "store", message: (error as Error).message, cure, exitCode: 1 };
   const message = error instanceof Error ? (error.stack ?? error.message) : String(error);
   return { kind: "internal", message, cure: "This is a fault in Pullwright. Recorded work is kept.", exitCode: 1 };
 }

@@ -1,15 +1,21 @@
 #!/usr/bin/env node
 import { CommanderError } from "commander";
-import { errorCode } from "../domain/errors.js";
+import { errorCode, PullwrightError } from "../domain/errors.js";
 import { reportFailure } from "./failure.js";
 import { createProgram } from "./program.js";
 
-// A reader that leaves early, such as `head`, must not end a run.
-for (const stream of [process.stdout, process.stderr]) {
-  stream.on("error", (error) => {
-    if (errorCode(error) !== "EPIPE") throw error;
+// Neither a reader that leaves early, such as `head`, nor a log on a full disk may end a run.
+process.stderr.on("error", () => {});
+let isOutputLost = false;
+process.stdout.on("error", (error) => {
+  if (errorCode(error) === "EPIPE" || isOutputLost) return;
+  isOutputLost = true;
+  const cure = "Send it somewhere else. The command's own work is not undone.";
+  const exitCode = reportFailure(new PullwrightError("store", `The output was lost: ${error.message}`, cure), false);
+  process.on("exit", () => {
+    process.exitCode ||= exitCode;
   });
-}
+});
 
 try {
   await createProgram().parseAsync();

@@ -1,4 +1,5 @@
 import { isErrorOfKind } from "../domain/errors.js";
+import { withCure } from "../domain/machine-faults.js";
 import type { Run } from "../domain/run.js";
 import type { Lease, Store } from "../ports/store.js";
 import type { Advance, HeldRun, Stepper } from "../ports/workflow.js";
@@ -75,7 +76,7 @@ async function sessionUnder(lease: Lease, parts: SessionParts): Promise<Session>
         return await stepper.advance(current.signal);
       } catch (error) {
         if (current.signal.reason instanceof Cancelled) return { kind: "continue" };
-        throw current.signal.aborted ? current.signal.reason : error;
+        throw current.signal.aborted ? current.signal.reason : withCure(error);
       } finally {
         signal.removeEventListener("abort", forward);
       }

@@ -1,6 +1,7 @@
 import type { ChildProcessWithoutNullStreams } from "node:child_process";
 import { Socket } from "node:net";
 import { PullwrightError } from "../domain/errors.js";
+import { gitFailure } from "./mirror-faults.js";
 import { endGroup, type GitRunner, overdue, startFailure } from "./runner.js";
 
 const COMMAND = ["cat-file", "--batch"];
@@ -66,7 +67,7 @@ class Session {
     });
     this.child.stdout.on("data", (chunk: Buffer) => this.receive(chunk));
     this.child.on("error", (error) => this.end(startFailure(error)));
-    this.child.on("close", () => this.end(new PullwrightError("git", `git cat-file stopped: ${said}`)));
+    this.child.on("close", () => this.end(gitFailure(git.mirror, `git cat-file stopped: ${said}`)));
     this.child.unref();
     for (const pipe of this.child.stdio) if (pipe instanceof Socket) pipe.unref();
   }

@@ -2,6 +2,7 @@ import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Readable } from "node:stream";
 import { errorCode, PullwrightError } from "../domain/errors.js";
 import { clipMiddle, tail } from "../domain/text.js";
+import { afterFullDisk, gitFailure } from "./mirror-faults.js";
 
 const MAX_OUTPUT_BYTES = 500 * 2 ** 20;
 const MAX_MESSAGE_LENGTH = 4000;
@@ -33,6 +34,11 @@ export class GitRunner {
 
   get deadlineMs(): number {
     return this.context.deadlineMs;
+  }
+
+  /** The folder of the mirror that it works in, if it does. */
+  get mirror(): string | undefined {
+    return this.context.variables.GIT_DIR;
   }
 
   with({ cwd = this.context.cwd, variables, settings = [] }: Partial<Omit<GitContext, "deadlineMs">>): GitRunner {
@@ -78,7 +84,7 @@ export class GitRunner {
 
   async bytes(args: readonly string[], input?: Input): Promise<Buffer> {
     const { ok, output, message } = await this.attempt(args, input);
-    if (!ok) throw failure(args, message);
+    if (!ok) throw this.failure(args, message);
     return output;
   }
 
@@ -107,7 +113,7 @@ export class GitRunner {
       if (!child.stdout.readableEnded && child.exitCode === null && child.signalCode === null) endGroup(child);
     }
     const { ok, message } = await finished;
-    if (!ok) throw failure(args, message);
+    if (!ok) throw this.failure(args, message);
   }
 
   /** Streams the output of one command into another. */
@@ -116,7 +122,11 @@ export class GitRunner {
     producer.stdin.end(input);
     const consumed = this.bytes(second, producer.stdout).finally(() => producer.stdout.destroy());
     const [produced] = await Promise.all([this.finished(producer, first, "keep output"), consumed]);
-    if (!produced.ok) throw failure(first, produced.message);
+    if (!produced.ok) throw this.failure(first, produced.message);
+  }
+
+  private failure(args: readonly string[], message: string): PullwrightError {
+    return gitFailure(this.mirror, `git ${args[0]} failed: ${message}`);
   }
 
   private finished(child: ChildProcessWithoutNullStreams, args: readonly string[], keepOutput?: "keep output") {
@@ -139,7 +149,11 @@ export class GitRunner {
       });
       child.on("close", (code) => {
         clearTimeout(timer);
-        resolve({ ok: code === 0, message: clipMiddle(withoutCredentials(said.trim()), MAX_MESSAGE_LENGTH) });
+        const message = clipMiddle(withoutCredentials(said.trim()), MAX_MESSAGE_LENGTH);
+        // Callers take a failure for git's answer, or for a forge that is down.
+        const fullDisk = code !== 0 && afterFullDisk(this.mirror, message);
+        if (fullDisk) reject(fullDisk);
+        else resolve({ ok: code === 0, message });
       });
     });
   }
@@ -154,9 +168,6 @@ export function endGroup(child: ChildProcessWithoutNullStreams): void {
 }
 
 const withoutCredentials = (text: string): string => text.replace(/:\/\/[^/\s]*@/g, "://");
-
-const failure = (args: readonly string[], message: string) =>
-  new PullwrightError("git", `git ${args[0]} failed: ${message}`);
 
 export function overdue(args: readonly string[], deadlineMs: number): PullwrightError {
   const message = `git ${args[0]} did not finish within ${deadlineMs / 1000} seconds.`;

@@ -4,10 +4,12 @@ import type { Tree } from "../ports/git.js";
 import { objectId } from "./layout.js";
 import type { Listings } from "./listing.js";
 import type { Mirror } from "./mirror.js";
+import { damagedMirror } from "./mirror-faults.js";
 import { FOLDER_MODE, isFolder, readFolder, type TreeItem } from "./tree-format.js";
 
 export async function treeIdOf(mirror: Mirror, revision: string): Promise<string> {
   const tree = await mirror.objects.read(`${objectId(revision)}^{tree}`);
+  if (!tree && mirror.keeps(revision)) throw damagedMirror(mirror.folder, `It has lost the commit ${revision}.`);
   if (!tree) throw new PullwrightError("git", `The mirror has no commit or tree ${revision}.`);
   return tree.id;
 }

@@ -5,6 +5,7 @@ import { type Agenda, type JobName, reviewJob } from "../ports/agenda.js";
 import { inChunks, inLockOrder } from "./chunks.js";
 import { clock } from "./dialect.js";
 import { queuedRunOf, selectQueuedRuns } from "./queued-runs.js";
+import { parseStored } from "./stored-json.js";
 import type { Database, Tables } from "./tables.js";
 
 const JOB = ["kind", "lane", "key", "version", "failures"] as const;
@@ -86,7 +87,7 @@ export async function addJobsOfRun(
     .where("served", "=", 1)
     .executeTakeFirst();
   if (!run) return;
-  const { dryRun } = JSON.parse(run.request) as RunRequest;
+  const { dryRun } = parseStored(run.request) as RunRequest;
   const jobs = kinds.flatMap((kind): JobName[] => {
     if (dryRun && kind !== "run") return [];
     if (run.kind === "review" && kind !== "run") return run.status === "ended" ? postingOf(run.request) : [];
@@ -98,6 +99,6 @@ export async function addJobsOfRun(
 
 /** People hear of a review on its pull request, and nowhere else. */
 function postingOf(request: string): JobName[] {
-  const { forge, review } = JSON.parse(request) as RunRequest;
+  const { forge, review } = parseStored(request) as RunRequest;
   return forge && review?.pullRequest ? [reviewJob(forge, review.pullRequest.number)] : [];
 }

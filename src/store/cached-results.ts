@@ -1,11 +1,12 @@
 import type { Store } from "../ports/store.js";
+import { parseStored } from "./stored-json.js";
 import type { Database } from "./tables.js";
 
 export function createResultCache(database: Database): Store["cache"] {
   return {
     async get(key) {
       const row = await database.selectFrom("cached_results").select("value").where("key", "=", key).executeTakeFirst();
-      return row && JSON.parse(row.value);
+      return row && parseStored(row.value);
     },
 
     async put(key, value) {

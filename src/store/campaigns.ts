@@ -3,12 +3,13 @@ import type { RunFacts } from "../domain/run-facts.js";
 import type { Campaign, CampaignStore, Member } from "../ports/campaigns.js";
 import { addJobs } from "./agenda.js";
 import { inChunks } from "./chunks.js";
+import { parseStored } from "./stored-json.js";
 import type { Database } from "./tables.js";
 import { transact } from "./transactions.js";
 
 export function createCampaignStore(database: Database): CampaignStore {
   const all = () => database.selectFrom("campaigns").select("campaign");
-  const parsed = (rows: readonly { campaign: string }[]) => rows.map((row) => JSON.parse(row.campaign) as Campaign);
+  const parsed = (rows: readonly { campaign: string }[]) => rows.map((row) => parseStored(row.campaign) as Campaign);
   return {
     get: async (id) => parsed(await all().where("id", "=", id).execute())[0],
 
@@ -26,13 +27,13 @@ export function createCampaignStore(database: Database): CampaignStore {
         .orderBy("members.position")
         .execute();
       return rows.map((row) => {
-        const member = JSON.parse(row.member) as Member;
+        const member = parseStored(row.member) as Member;
         if (row.facts === null) return { member };
-        const published = row.pull_request === null ? undefined : (JSON.parse(row.pull_request) as PullRequest);
+        const published = row.pull_request === null ? undefined : (parseStored(row.pull_request) as PullRequest);
         const pullRequest = published && { branch: published.branch, url: published.url };
         return {
           member,
-          run: { facts: JSON.parse(row.facts) as RunFacts, reason: row.reason ?? undefined, pullRequest },
+          run: { facts: parseStored(row.facts) as RunFacts, reason: row.reason ?? undefined, pullRequest },
         };
       });
     },

@@ -2,11 +2,12 @@ import { type SqlBool, sql } from "kysely";
 import type { Attempt, Evaluation } from "../domain/evaluation.js";
 import type { EvaluationStore } from "../ports/evaluations.js";
 import { byBytes } from "./dialect.js";
+import { parseStored } from "./stored-json.js";
 import type { Database } from "./tables.js";
 import { transact } from "./transactions.js";
 
 const evaluationOf = ({ evaluation, k }: { evaluation: string; k: number }): Evaluation => ({
-  ...(JSON.parse(evaluation) as Evaluation),
+  ...(parseStored(evaluation) as Evaluation),
   k,
 });
 
@@ -57,7 +58,7 @@ export function createEvaluationStore(database: Database): EvaluationStore {
         .orderBy(byBytes(database, "task_id"))
         .orderBy("number")
         .execute();
-      return rows.map(({ attempt }) => JSON.parse(attempt) as Attempt);
+      return rows.map(({ attempt }) => parseStored(attempt) as Attempt);
     },
   };
 }

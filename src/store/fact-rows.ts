@@ -6,6 +6,7 @@ import { head } from "../domain/text.js";
 import type { Ticket } from "../domain/ticket.js";
 import type { NewRun } from "../ports/store.js";
 import { readEntries } from "./journal-entries.js";
+import { parseStored } from "./stored-json.js";
 import type { Database } from "./tables.js";
 
 /** The text is in an index, whose rows PostgreSQL keeps under 2,700 bytes. */
@@ -24,7 +25,7 @@ const columnsOf = (facts: RunFacts) => ({
 /** A run from an earlier release gets its row first. */
 export async function readFacts(database: Database, runId: string): Promise<RunFacts> {
   const row = await database.selectFrom("run_facts").select("facts").where("run_id", "=", runId).executeTakeFirst();
-  return row ? (JSON.parse(row.facts) as RunFacts) : deriveFacts(database, runId);
+  return row ? (parseStored(row.facts) as RunFacts) : deriveFacts(database, runId);
 }
 
 export async function writeFacts(database: Database, runId: string, facts: RunFacts): Promise<void> {
@@ -57,8 +58,8 @@ export async function deriveFacts(database: Database, runId: string): Promise<Ru
     .select(["kind", "request", "created_at", "ticket"])
     .where("runs.id", "=", runId)
     .executeTakeFirstOrThrow();
-  const request = JSON.parse(run.request) as RunRequest;
-  const { title, body, reference = "" } = JSON.parse(run.ticket) as Ticket;
+  const request = parseStored(run.request) as RunRequest;
+  const { title, body, reference = "" } = parseStored(run.ticket) as Ticket;
   const { repo, tracked, requestedBy } = request;
   const ticket = keyOf(repo, tracked ? [tracked.tracker, tracked.id] : [title, body]).slice(0, 16);
   const created = factsOfNewRun({ kind: run.kind, request, createdAt: run.created_at }, ticket);

@@ -5,6 +5,7 @@ import type { FactFilter, FactStore, ListedFacts } from "../ports/dashboard-stor
 import { inChunks } from "./chunks.js";
 import { clock } from "./dialect.js";
 import { deriveFacts, searchable } from "./fact-rows.js";
+import { parseStored } from "./stored-json.js";
 import type { Database, Tables } from "./tables.js";
 import { transact } from "./transactions.js";
 
@@ -49,7 +50,7 @@ export function createFactStore(database: Database): FactStore {
 
     async changedSince(time) {
       const rows = await all().select(["run_id", "facts"]).where("changed_at", ">=", time).execute();
-      return rows.map((row) => ({ id: row.run_id, facts: JSON.parse(row.facts) as RunFacts }));
+      return rows.map((row) => ({ id: row.run_id, facts: parseStored(row.facts) as RunFacts }));
     },
 
     async repositories() {
@@ -96,9 +97,9 @@ async function listed(database: Database, rows: Rows, limit: number): Promise<Li
     .orderBy("page.run_id", "desc")
     .execute();
   return found.map(({ id, phase, title, reason, served, ...row }) => {
-    const facts = JSON.parse(row.facts) as RunFacts;
+    const facts = parseStored(row.facts) as RunFacts;
     const isLeft = !served && row.leaseLeftMs < 0 && facts.at + TAKE_UP_MS < Date.now();
-    const { requestedBy } = JSON.parse(row.request) as RunRequest;
+    const { requestedBy } = parseStored(row.request) as RunRequest;
     const interrupted = facts.status === "active" && isLeft;
     return { id, facts, phase, title, requestedBy, reason: reason ?? undefined, interrupted };
   });

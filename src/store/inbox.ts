@@ -4,6 +4,7 @@ import type { Signal } from "../domain/run.js";
 import type { Inbox } from "../ports/store.js";
 import { addJobsOfRun } from "./agenda.js";
 import { locking } from "./dialect.js";
+import { parseStored } from "./stored-json.js";
 import type { Database } from "./tables.js";
 import { transact } from "./transactions.js";
 
@@ -34,7 +35,7 @@ export function createInbox(database: Database): Inbox {
         .where("received_seq", "is", null)
         .orderBy("position")
         .execute();
-      return rows.map(({ id, signal }) => ({ id, signal: JSON.parse(signal) as Signal }));
+      return rows.map(({ id, signal }) => ({ id, signal: parseStored(signal) as Signal }));
     },
   };
 }

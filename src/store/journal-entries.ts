@@ -1,4 +1,5 @@
 import type { JournalEntry, JournalEvent } from "../domain/journal.js";
+import { parseStored } from "./stored-json.js";
 import type { Database } from "./tables.js";
 
 /** PostgreSQL refuses to compare an integer column with more, and a client may name any position. */
@@ -12,5 +13,5 @@ export async function readEntries(database: Database, runId: string, afterSeq = 
     .where("seq", ">", Math.min(afterSeq, LARGEST_INTEGER))
     .orderBy("seq")
     .execute();
-  return rows.map(({ seq, at, event }): JournalEntry => ({ ...(JSON.parse(event) as JournalEvent), seq, at }));
+  return rows.map(({ seq, at, event }): JournalEntry => ({ ...(parseStored(event) as JournalEvent), seq, at }));
 }

@@ -1,5 +1,6 @@
 import type { Judgement } from "../domain/evaluation-report.js";
 import type { JudgementStore } from "../ports/rollouts.js";
+import { parseStored } from "./stored-json.js";
 import type { Database } from "./tables.js";
 
 export function createJudgementStore(database: Database): JudgementStore {
@@ -15,7 +16,7 @@ export function createJudgementStore(database: Database): JudgementStore {
 
     async list(evaluationId) {
       const query = database.selectFrom("judgements").select("judgement").where("evaluation_id", "=", evaluationId);
-      return (await query.execute()).map(({ judgement }) => JSON.parse(judgement) as Judgement);
+      return (await query.execute()).map(({ judgement }) => parseStored(judgement) as Judgement);
     },
   };
 }

@@ -1,11 +1,12 @@
 import type { NoteStore } from "../ports/agenda.js";
+import { parseStored } from "./stored-json.js";
 import type { Database } from "./tables.js";
 
 export function createNoteStore(database: Database): NoteStore {
   return {
     async get(key) {
       const row = await database.selectFrom("notes").select("value").where("key", "=", key).executeTakeFirst();
-      return row && JSON.parse(row.value);
+      return row && parseStored(row.value);
     },
 
     async put(key, note) {

@@ -3,6 +3,7 @@ import type { Proof } from "../domain/proof.js";
 import type { Outcome, PullRequest } from "../domain/run.js";
 import type { RunRecords } from "../ports/store.js";
 import { addRemarksOfRound } from "./remarks.js";
+import { parseStored } from "./stored-json.js";
 import type { Database, Tables } from "./tables.js";
 
 type OnePerRun = "workspaces" | "branches" | "pull_requests" | "outcomes";
@@ -86,4 +87,4 @@ export async function readRecords(database: Database, runId: string): Promise<Ru
 }
 
 const parsed = <Value>(json: string | null): Value | undefined =>
-  json === null ? undefined : (JSON.parse(json) as Value);
+  json === null ? undefined : (parseStored(json) as Value);

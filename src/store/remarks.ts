@@ -4,6 +4,7 @@ import type { Remark } from "../domain/posted-finding.js";
 import type { PullRequest, RunRequest } from "../domain/run.js";
 import { addJobs } from "./agenda.js";
 import { inLockOrder } from "./chunks.js";
+import { parseStored } from "./stored-json.js";
 import type { Database } from "./tables.js";
 
 export const placeOf = ({ name, path }: Remark["forge"]) => ({ forge: name, forge_path: path.toLowerCase() });
@@ -29,8 +30,8 @@ export async function addRemarksOfRound(database: Database, runId: string, { rou
     .select(["request", "pull_request"])
     .where("id", "=", runId)
     .executeTakeFirst();
-  const forge = row && (JSON.parse(row.request) as RunRequest).forge;
-  const pullRequest = row && (JSON.parse(row.pull_request) as PullRequest).number;
+  const forge = row && (parseStored(row.request) as RunRequest).forge;
+  const pullRequest = row && (parseStored(row.pull_request) as PullRequest).number;
   if (!forge || pullRequest === undefined) return;
   const remarks = round.requests.map(({ threadId, commentId, by, place, text }) => ({
     id: keyOf(placeOf(forge), pullRequest, threadId, commentId),

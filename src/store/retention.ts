@@ -8,6 +8,7 @@ import { addAuditNote } from "./audit-notes.js";
 import { inChunks } from "./chunks.js";
 import { clock, locking, takeTurn } from "./dialect.js";
 import { NO_LEASE } from "./leases.js";
+import { parseStored } from "./stored-json.js";
 import type { Database } from "./tables.js";
 import { transact } from "./transactions.js";
 
@@ -55,7 +56,7 @@ async function closeForGood(transaction: Database, runId: string): Promise<void>
 async function keepOnlyTitle(transaction: Database, runId: string, taskId: string): Promise<void> {
   const row = transaction.selectFrom("tasks").selectAll().where("id", "=", taskId);
   const task = await locking(transaction, row).executeTakeFirstOrThrow();
-  const { source, title, reference } = JSON.parse(task.ticket) as Ticket;
+  const { source, title, reference } = parseStored(task.ticket) as Ticket;
   const ticket: Ticket = {
     source,
     title,
@@ -82,7 +83,11 @@ async function keepOnlyTitle(transaction: Database, runId: string, taskId: strin
 async function forgetDescription(transaction: Database, runId: string): Promise<void> {
   const row = await transaction.selectFrom("pull_requests").selectAll().where("run_id", "=", runId).executeTakeFirst();
   if (!row) return;
-  const pullRequest: PullRequest = { ...JSON.parse(row.pull_request), body: "", descriptionFile: undefined };
+  const pullRequest: PullRequest = {
+    ...(parseStored(row.pull_request) as PullRequest),
+    body: "",
+    descriptionFile: undefined,
+  };
   await transaction
     .updateTable("pull_requests")
     .set({ pull_request: JSON.stringify(pullRequest) })
@@ -127,15 +132,15 @@ async function forgetBlobs(database: Database, time: number): Promise<void> {
     .where("created_at", "<", time + HOUR_MS)
     .execute();
   for (const run of runs) {
-    for (const { blob } of (JSON.parse(run.ticket) as Ticket).images ?? []) unneeded.delete(blob);
-    unneeded.delete((JSON.parse(run.request) as RunRequest).review?.pack ?? "");
+    for (const { blob } of (parseStored(run.ticket) as Ticket).images ?? []) unneeded.delete(blob);
+    unneeded.delete((parseStored(run.request) as RunRequest).review?.pack ?? "");
     const rows = await database
       .selectFrom("journal")
       .select("event")
       .where("run_id", "=", run.id)
       .where("type", "in", ["checkpoint_saved", "change_committed", "base_pinned", "target_pinned"])
       .execute();
-    for (const blob of rows.flatMap(({ event }) => blobsOf(JSON.parse(event) as JournalEvent))) unneeded.delete(blob);
+    for (const blob of rows.flatMap(({ event }) => blobsOf(parseStored(event) as JournalEvent))) unneeded.delete(blob);
   }
   for (const digests of inChunks([...unneeded])) {
     await database.deleteFrom("blobs").where("digest", "in", digests).where("stored_at", "<", time).execute();

@@ -5,6 +5,7 @@ import type { FindingFilter, ReviewMemory } from "../ports/review-memory.js";
 import { inChunks, inLockOrder } from "./chunks.js";
 import { addRemarks, placeOf } from "./remarks.js";
 import { addSpend } from "./spend.js";
+import { parseStored } from "./stored-json.js";
 import type { Database, Tables } from "./tables.js";
 import { transact } from "./transactions.js";
 
@@ -40,7 +41,7 @@ export function createReviewMemory(database: Database): ReviewMemory {
         .orderBy("id")
         .limit(filter.limit)
         .execute();
-      return rows.map(({ posted }) => JSON.parse(posted) as PostedFinding);
+      return rows.map(({ posted }) => parseStored(posted) as PostedFinding);
     },
 
     async tallies(scope, since) {
@@ -73,7 +74,7 @@ export function createReviewMemory(database: Database): ReviewMemory {
         .orderBy("id")
         .limit(limit)
         .execute();
-      return rows.map(({ remark }) => JSON.parse(remark) as Remark);
+      return rows.map(({ remark }) => parseStored(remark) as Remark);
     },
 
     async spendRemarks(ids) {

@@ -6,6 +6,7 @@ import type { RolloutStore } from "../ports/rollouts.js";
 import { addJobs } from "./agenda.js";
 import { addAuditNote } from "./audit-notes.js";
 import { takeTurn } from "./dialect.js";
+import { parseStored } from "./stored-json.js";
 import type { Database } from "./tables.js";
 import { transact } from "./transactions.js";
 
@@ -30,8 +31,8 @@ export function createRolloutStore(database: Database): RolloutStore {
         .orderBy("trials.run_id")
         .execute();
       return rows.flatMap(({ run_id: runId, title, ...row }) => {
-        const { repo, rollout: enrolment } = JSON.parse(row.request) as RunRequest;
-        const result = row.result === null ? undefined : (JSON.parse(row.result) as TrialResult);
+        const { repo, rollout: enrolment } = parseStored(row.request) as RunRequest;
+        const result = row.result === null ? undefined : (parseStored(row.result) as TrialResult);
         return enrolment ? { runId, repo, title, enrolment, result } : [];
       });
     },
@@ -71,7 +72,7 @@ export function createRolloutStore(database: Database): RolloutStore {
     async withdrawal(key) {
       const query = database.selectFrom("withdrawals").select("withdrawal").where("rollout_key", "=", key);
       const row = await query.executeTakeFirst();
-      return row && (JSON.parse(row.withdrawal) as Withdrawal);
+      return row && (parseStored(row.withdrawal) as Withdrawal);
     },
   };
 }

@@ -13,6 +13,7 @@ import { readRecords } from "./records.js";
 import { addTrial } from "./rollouts.js";
 import { countBranchesInCi, countOpenPullRequests, selectOpenRuns } from "./served-runs.js";
 import { spentOn, spentOnReviews } from "./spend.js";
+import { parseStored } from "./stored-json.js";
 import type { Database, Tables } from "./tables.js";
 import { transact } from "./transactions.js";
 
@@ -129,8 +130,8 @@ async function selectRuns(database: Database, condition: Condition, limit: numbe
   return rows.map((row) => ({
     id: row.id,
     kind: row.kind,
-    ticket: JSON.parse(row.ticket) as Ticket,
-    request: JSON.parse(row.request) as RunRequest,
+    ticket: parseStored(row.ticket) as Ticket,
+    request: parseStored(row.request) as RunRequest,
     status: row.status,
     stage: row.stage,
     finalStatus: row.final_status ?? undefined,

@@ -1,6 +1,7 @@
 import { CI_IS_RERUNNING, WAITING_FOR_CI } from "../domain/follow-events.js";
 import type { PullRequest } from "../domain/run.js";
 import type { OpenRun } from "../ports/store.js";
+import { parseStored } from "./stored-json.js";
 import type { Database } from "./tables.js";
 
 export async function selectOpenRuns(database: Database, forge?: { name: string; path: string }): Promise<OpenRun[]> {
@@ -16,7 +17,7 @@ export async function selectOpenRuns(database: Database, forge?: { name: string;
     .where((where) => where("status", "!=", "ended").or("final_status", "in", ["needs_human", "blocked"]));
   if (forge) query = query.where("forge", "=", forge.name).where("forge_path", "=", forge.path.toLowerCase());
   return (await query.execute()).map((row) => {
-    const pullRequest = row.pull_request === null ? undefined : (JSON.parse(row.pull_request) as PullRequest);
+    const pullRequest = row.pull_request === null ? undefined : (parseStored(row.pull_request) as PullRequest);
     return {
       id: row.id,
       status: row.status,

@@ -1,4 +1,5 @@
 import type { Person, SessionStore } from "../ports/dashboard-store.js";
+import { parseStored } from "./stored-json.js";
 import type { Database } from "./tables.js";
 
 export function createSessionStore(database: Database): SessionStore {
@@ -18,7 +19,7 @@ export function createSessionStore(database: Database): SessionStore {
         .where("digest", "=", digest)
         .where("expires_at", ">", Date.now())
         .executeTakeFirst();
-      return row && (JSON.parse(row.person) as Person);
+      return row && (parseStored(row.person) as Person);
     },
 
     async close(digest) {

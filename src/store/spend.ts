@@ -1,5 +1,6 @@
 import { sql } from "kysely";
 import type { RunRequest } from "../domain/run.js";
+import { parseStored } from "./stored-json.js";
 import type { Database } from "./tables.js";
 
 const utcDay = (time: number): string => new Date(time).toISOString().slice(0, 10);
@@ -31,6 +32,6 @@ export async function spentOnReviews(database: Database, forge: NonNullable<RunR
     .where("request", "like", `%"number":${number}%`)
     .execute();
   return rows
-    .filter(({ request }) => (JSON.parse(request) as RunRequest).review?.pullRequest?.number === number)
+    .filter(({ request }) => (parseStored(request) as RunRequest).review?.pullRequest?.number === number)
     .reduce((sum, row) => sum + row.cost_usd, 0);
 }

@@ -1,6 +1,7 @@
 import type Sqlite from "better-sqlite3";
 import { CompiledQuery, type DatabaseConnection, type Driver, SqliteDialect, SqliteDriver } from "kysely";
 import { errorCode, PullwrightError } from "../domain/errors.js";
+import { explainSqlite } from "./sqlite-faults.js";
 
 export class PatientSqliteDialect extends SqliteDialect {
   constructor(private readonly database: Sqlite.Database) {
@@ -44,7 +45,7 @@ class PatientDriver extends SqliteDriver {
       try {
         return await execute();
       } catch (error) {
-        if (errorCode(error) !== "SQLITE_BUSY") throw error;
+        if (errorCode(error) !== "SQLITE_BUSY") throw explainSqlite(this.database.name, error);
         const version = this.database.pragma("data_version", { simple: true });
         if (version === seen) throw heldBySomeone(this.database.name);
         seen = version;

@@ -1,12 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { Kysely } from "kysely";
-import { errorCode, PullwrightError } from "../domain/errors.js";
+import { errorCode, explain, PullwrightError } from "../domain/errors.js";
 import type { Store } from "../ports/store.js";
 import type { Bucket } from "./bucket.js";
 import { migrate } from "./migrate.js";
 import { createSqlStore } from "./sql-store.js";
 import { PatientSqliteDialect } from "./sqlite-dialect.js";
+import { explainSqlite } from "./sqlite-faults.js";
 import type { Database, Tables } from "./tables.js";
 
 const BUSY_TIMEOUT_MS = 15_000;
@@ -30,13 +31,10 @@ export async function openSqlite(file: string, { alone = false } = {}): Promise<
     return database;
   } catch (error) {
     connection?.close();
-    if (!errorCode(error)?.startsWith("SQLITE_")) throw error;
-    throw new PullwrightError(
-      "store",
-      `The database ${file} cannot be opened: ${(error as Error).message}.`,
-      "Check that its folder is writable and has room. If the file is damaged, restore it or move it aside.",
-      { cause: error },
-    );
+    const fault = explainSqlite(file, error);
+    if (!errorCode(fault)?.startsWith("SQLITE_")) throw fault;
+    const cure = "Check that it is Pullwright's, and that no other program holds it.";
+    throw new PullwrightError("store", `The database ${file} cannot be opened: ${explain(error)}.`, cure);
   }
 }
 

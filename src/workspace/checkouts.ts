@@ -1,4 +1,4 @@
-import { lutimesSync, readFileSync, writeFileSync } from "node:fs";
+import { lutimesSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { keyOf } from "../domain/digest.js";
@@ -11,6 +11,7 @@ import { Base } from "./base.js";
 import { statusOf } from "./disk.js";
 import { oneLayer, stacked } from "./layers.js";
 import { OverlayVolume } from "./overlay-volume.js";
+import { readRecord } from "./record-file.js";
 import type { Loan, Shelf } from "./shelf.js";
 import { Tracked } from "./tracked.js";
 
@@ -25,7 +26,6 @@ const paths = z.array(z.string());
 const wholeSchema = z.object({ fileCount: z.number(), bytes: z.number(), submodules: paths, missing: paths });
 const layerSchema = z.object({ submodules: paths, removed: paths });
 
-const recordIn = (folder: string): unknown => JSON.parse(readFileSync(join(folder, RECORD), "utf8"));
 const record = (folder: string, value: unknown) =>
   writeFileSync(join(folder, RECORD), JSON.stringify(value), { flush: true });
 
@@ -120,12 +120,12 @@ export class Checkouts {
 }
 
 function wholeBase({ folder, release }: Loan): Base {
-  const contents = wholeSchema.parse(recordIn(folder));
+  const contents = readRecord(folder, RECORD, wholeSchema);
   return new Base({ layers: oneLayer(join(folder, "files")), gitFolder: join(folder, "git"), contents, release });
 }
 
 function layeredBase(whole: Base, loan: Loan): Base {
-  const { removed, submodules } = layerSchema.parse(recordIn(loan.folder));
+  const { removed, submodules } = readRecord(loan.folder, RECORD, layerSchema);
   return new Base({
     layers: stacked(whole.layers, join(loan.folder, "changes"), removed),
     gitFolder: join(loan.folder, "git"),

@@ -1,9 +1,10 @@
-import { mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
+import { mkdirSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { z } from "zod";
 import { childOf, isGitFolderName, onDisk, parentOf } from "../domain/git-path.js";
 import { namesIn, statusOf } from "./disk.js";
 import { isWhiteout } from "./layers.js";
+import { readRecord } from "./record-file.js";
 import type { Tracked } from "./tracked.js";
 import { ownEntry, type Volume } from "./volume.js";
 
@@ -20,7 +21,7 @@ export interface EnvironmentFolder extends z.infer<typeof manifestSchema> {
 export const rootIn = (folder: string): string => join(folder, "root");
 
 export function readEnvironment(folder: string): EnvironmentFolder {
-  const manifest = manifestSchema.parse(JSON.parse(readFileSync(join(folder, "manifest.json"), "utf8")));
+  const manifest = readRecord(folder, "manifest.json", manifestSchema);
   return { ...manifest, root: rootIn(folder), tree: join(folder, "tree") };
 }
 

@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, utimesSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import type { SandboxSettings } from "../config/sandbox-settings.js";
 import type { FileChange } from "../domain/change.js";
 import type { CommandResult } from "../domain/command.js";
 import { PullwrightError } from "../domain/errors.js";
+import { SAYS_DISK_IS_FULL } from "../domain/machine-faults.js";
 import type { Slots } from "../domain/slots.js";
 import { Turns } from "../domain/turns.js";
 import type { Mount, Sandbox } from "../ports/sandbox.js";
@@ -12,12 +13,15 @@ import type { Base } from "./base.js";
 import type { ChangeTracker } from "./change-tracker.js";
 import { MAX_FILE_BYTES, notRegular, readRegular, removeTree, tooLarge } from "./disk.js";
 import { Files, putFile } from "./files.js";
+import { RESERVE_MB, requireRoom } from "./room.js";
 import { SCRATCH_FOLDERS, variablesFor } from "./variables.js";
 import { plainVolume, type Volume } from "./volume.js";
 import { type Environment, SCRATCH_ROOT, WORKSPACE_ROOT, type Workspace, type WorkspaceCommand } from "./workspace.js";
 
 /** Linux takes at most 128 KB in one argument. */
 const MAX_INLINE_SCRIPT_BYTES = 100_000;
+/** A command that has filled the disk may tidy up after itself. With more left than this, its word is not taken. */
+const NEARLY_FULL_MB = 512;
 
 interface Parts {
   /** The workspace's own folder on the host. */
@@ -69,7 +73,8 @@ export class SandboxedWorkspace implements Workspace {
       // This tells a process in another container that the workspace is in use.
       utimesSync(folder, new Date(), new Date());
       tracker.touched();
-      return sandbox.run({
+      requireRoom(dirname(folder), "store");
+      const result = await sandbox.run({
         argv: ["bash", "--norc", ...script.args],
         cwd: cwd.inSandbox,
         variables: variablesFor(runtimes),
@@ -79,6 +84,9 @@ export class SandboxedWorkspace implements Workspace {
         ...(signal && { signal }),
         ...(onStart && { onStart }),
       });
+      // A test that fails for want of room says nothing of the change, and must not be stored or shown to the agent.
+      requireRoom(dirname(folder), "store", SAYS_DISK_IS_FULL.test(result.output) ? NEARLY_FULL_MB : RESERVE_MB);
+      return result;
     });
   }
 

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, rmSync } from "node:fs";
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, it } from "vitest";
 import { temporaryFolder, writeFiles } from "../support/folders.js";
@@ -285,4 +285,25 @@ describe("the mirror", () => {
       expect(gitIn(mirror, ["show", `${made}:c`])).toBe("kept");
     }
   });
+});
+
+it.each([
+  ["lost", (pack: Buffer) => pack.subarray(0, 0)],
+  ["garbled", (pack: Buffer) => pack.fill(0xff, 16, 60)],
+])("names a mirror whose objects are %s, and its cure works", async (_, damage) => {
+  const [source, folder] = [history(), temporaryFolder()];
+  const read = async () => {
+    const repository = await open(source.folder, { folder });
+    return (await repository.tree((await repository.pin()).commit)).read("src/a.txt");
+  };
+  await read();
+  const mirror = join(folder, readdirSync(folder)[0] ?? "");
+  const packs = join(mirror, "sha1.git/objects/pack");
+  const pack = join(packs, readdirSync(packs).find((name) => name.endsWith(".pack")) ?? "");
+  chmodSync(pack, 0o600);
+  writeFileSync(pack, damage(readFileSync(pack)));
+
+  await expect(read()).rejects.toThrow(`The mirror ${mirror} is damaged`);
+  rmSync(mirror, { recursive: true });
+  expect(String(await read())).toBe("3");
 });

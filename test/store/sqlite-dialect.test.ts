@@ -42,7 +42,10 @@ test("names a holder that does nothing", async () => {
 test("names a full disk, and works again once there is room", async () => {
   const { ours, other, write } = twoConnections();
   ours.pragma("max_page_count = 3");
-  await expect(write("x".repeat(100_000))).rejects.toMatchObject({ code: "SQLITE_FULL" });
+  await expect(write("x".repeat(100_000))).rejects.toMatchObject({
+    message: expect.stringContaining("has no room"),
+    cure: expect.stringContaining("pullwright clean"),
+  });
   await write("small");
   expect(other.prepare("select text from notes").pluck().all()).toEqual(["small"]);
 });

@@ -26,6 +26,18 @@ test("a database of the first release keeps its runs, none of them is served, an
   expect((await store.facts.get("a1"))?.facts.seq).toBe(1);
 });
 
+test("damage that shows only once the file is open is named too", async () => {
+  const file = join(temporaryFolder(), "state.db");
+  const store = await open(file);
+  await live(store, newRun("a1"), [warning(1)]);
+  const other = new Sqlite(file).unsafeMode().exec("update journal set event = '{\"typ'");
+  await expect(store.journals.read("a1")).rejects.toMatchObject({ cure: expect.stringContaining("audit check") });
+
+  other.exec("pragma writable_schema = on; update sqlite_master set rootpage = 1 << 20 where name = 'runs'");
+  other.exec("pragma schema_version = 9999").close();
+  await expect(store.runs.get("a1")).rejects.toMatchObject({ cure: expect.stringContaining("state restore") });
+});
+
 test("a damaged file, or one from a newer release, is refused with a cure", async () => {
   const folder = temporaryFolder();
   writeFileSync(join(folder, "damaged.db"), "not a database, but long enough to be read as one".repeat(9));

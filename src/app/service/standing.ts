@@ -1,4 +1,4 @@
-import { phaseOf, type OwnPhase } from "../../domain/phase.js";
+import { type OwnPhase, phaseOf } from "../../domain/phase.js";
 import type { HandBack, PullRequest, Run } from "../../domain/run.js";
 import { currentStop, outageBehind } from "../../engine/stops.js";
 import type { Store } from "../../ports/store.js";

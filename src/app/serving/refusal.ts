@@ -1,5 +1,6 @@
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { type ErrorKind, PullwrightError } from "../../domain/errors.js";
+import { withCure } from "../../domain/machine-faults.js";
 
 const STATUSES = {
   unauthorized: 401,
@@ -44,7 +45,8 @@ export function tooMany(message: string, seconds: number): Refusal {
 /** What a caller may learn of a failure. An unexpected one tells nothing. */
 export function refusalFor(error: unknown): Refusal {
   if (error instanceof Refusal) return error;
-  if (error instanceof PullwrightError) return new Refusal(error.kind, error.message, error.cure);
+  const known = withCure(error);
+  if (known instanceof PullwrightError) return new Refusal(known.kind, known.message, known.cure);
   return new Refusal("internal", "The server failed.", "Its log has the cause. Recorded work is kept.");
 }
 

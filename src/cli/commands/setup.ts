@@ -1,4 +1,5 @@
-import { clean } from "../../app/clean.js";
+import { clean, makeRoomToClean } from "../../app/clean.js";
+import { composeMachine } from "../../app/compose.js";
 import { FORGE_KINDS, type ForgeAnswers, saveForge, testForge } from "../../app/connect-forge.js";
 import { type DoctorOrder, doctor } from "../../app/doctor.js";
 import { type InitResult, init } from "../../app/init.js";
@@ -92,7 +93,8 @@ function connectedView({ settingsFile, host, operator }: Services, answers: Forg
   return [`\nSaved ${name} in ${printable(settingsFile)}. Next:`, ...steps.map((step) => `  - ${step}`)].join("\n");
 }
 
-export function runClean(options: GlobalOptions & { readonly olderThan: number }): Promise<void> {
+export async function runClean(options: GlobalOptions & { readonly olderThan: number }): Promise<void> {
+  await makeRoomToClean((await composeMachine({ variables: process.env, configFile: options.config })).home);
   return invoke(options, async ({ services }) => {
     const result = await clean(services, options.olderThan);
     if (options.json) printJson(result);

@@ -3,6 +3,7 @@ import { mkdtemp, open, rename, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { errorCode, explain, PullwrightError } from "../../domain/errors.js";
+import { explainSqlite } from "../sqlite-faults.js";
 
 /** Gives `use` the path of a file that is not there yet, where only its owner can reach it. */
 export async function withScratchFile<Result>(folder: string, use: (file: string) => Promise<Result>): Promise<Result> {
@@ -31,7 +32,7 @@ export function writeWhole<Result>(file: string, write: (partial: string) => Pro
 }
 
 /** Copies a database as it is at one moment. It changes nothing in it, and holds up no writer. */
-export function snapshotSqlite(file: string, copy: string): void {
+export function snapshotSqlite(file: string, copy: string, { isLive = false } = {}): void {
   let connection: Sqlite.Database | undefined;
   try {
     if (!existsSync(file)) throw new Error("there is no such file");
@@ -39,7 +40,8 @@ export function snapshotSqlite(file: string, copy: string): void {
     connection.prepare("select 1 from migrations, runs, journal limit 1").get();
     connection.prepare("vacuum into ?").run(copy);
   } catch (error) {
-    if (errorCode(error) === "SQLITE_FULL") throw error;
+    if (errorCode(error) === "SQLITE_FULL") throw explainSqlite(copy, error);
+    if (isLive) throw explainSqlite(file, error);
     const message = `${file} cannot be read as Pullwright's database: ${explain(error)}.`;
     throw new PullwrightError("usage", message, "Name a whole file that `pullwright state backup` wrote.");
   } finally {

@@ -41,7 +41,7 @@ export function createStateTransfer({ sqliteFile, openPostgres, bucket }: Transf
   return {
     backUp: async (file, signal) =>
       writeWhole(file, async (partial) => {
-        if (!openPostgres) snapshotSqlite(sqliteFile, partial);
+        if (!openPostgres) snapshotSqlite(sqliteFile, partial, { isLive: true });
         return using(openSqlite(partial), async (backup) => {
           const tables = await (openPostgres
             ? using(openPostgres(), (source) => copyLive(source, backup, signal))
