@@ -44,6 +44,7 @@ async function poll(store: Store, { place, forge, backlog }: ServedForReview): P
     .filter((number) => (before ? before[number] !== states[number] : !isUntouched(number)));
   await store.agenda.add(changed.map((number) => reviewJob(place, number)));
   await note.update({ states });
+  if (listed.length === 0) return [];
 
   const open = await store.reviews.findings({ forge: place, fate: "open", limit: MOST_OPEN_FINDINGS });
   const awaitsFeedback = new Set(open.map(({ pullRequest }) => pullRequest.number));

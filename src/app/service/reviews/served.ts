@@ -28,7 +28,8 @@ export function reviewedRepositories(
   const layers = [installation, ...Object.values(installation.repositories ?? {})];
   const paths = layers.some(({ review }) => review.automatic) ? servedPaths(services, name) : [];
   const opened = new Map(paths.map((path) => [path, lazy(() => open(services, name, path))]));
-  const spelled = (path: string) => paths.find((each) => each.toLowerCase() === path.toLowerCase());
+  const spellings = new Map(paths.toReversed().map((path) => [path.toLowerCase(), path]));
+  const spelled = (path: string) => spellings.get(path.toLowerCase());
   return { paths, spelled, open: async (path) => opened.get(spelled(path) ?? "")?.() };
 }
 
