@@ -6,10 +6,11 @@ import { startFakeAnthropic } from "../test/support/fake-anthropic.js";
 import { type Fleet, startFleet } from "../test/support/fleet.js";
 import { makeFolder, removeFolder } from "../test/support/folders.js";
 import { type Figure, median } from "./figure.js";
-import { capacityFigures } from "./fleet/capacity.js";
+import { type Costs, capacityFigures } from "./fleet/capacity.js";
 import { HOOK_SECRET, startForge } from "./fleet/forge.js";
-import { createLoad, filesOf, inTheMix, RUNS_A_SECOND, SCRIPT } from "./fleet/load.js";
-import { memoryByPart, type Reading, readMeters } from "./fleet/meters.js";
+import { createLoad, filesOf, inTheMix, type Kind, type Load, RUNS_A_SECOND, SCRIPT } from "./fleet/load.js";
+import { watchMemory } from "./fleet/memory-watch.js";
+import { type Reading, readMeters } from "./fleet/meters.js";
 
 const positive = z.coerce.number().positive();
 const optionsShape = z.object({
@@ -18,7 +19,7 @@ const optionsShape = z.object({
   speed: positive.default(3.1),
   repositories: positive.int().default(3000),
   /** Of the saturation phase. Half as many reviews, and an eighth as many fixes, give the costs of each kind. */
-  burst: positive.int().min(8).default(96),
+  burst: positive.int().min(8).default(64),
 });
 type Options = z.infer<typeof optionsShape>;
 
@@ -29,9 +30,12 @@ const POLL_SECONDS = 900;
 const PARTS = ["workers", "server", "PostgreSQL", "Temporal", "fakes"] as const;
 /** For the looks that follow a merge, and for PostgreSQL's counters to be written. */
 const SETTLE_MS = 2500;
+/** Its open pull request is looked at again and again, to give the cost of a look. */
+const WATCHED = "acme/shop-0";
+const FIRST_POLL_MS = 240_000;
 
 /** Takes --minutes, --speed, --repositories and --burst. */
-export default async function fleetBenchmark(args: readonly string[]): Promise<Figure[]> {
+export default async function* fleetBenchmark(args: readonly string[]): AsyncGenerator<Figure> {
   const flags = Object.fromEntries(Object.keys(optionsShape.shape).map((name) => [name, { type: "string" } as const]));
   const options = optionsShape.parse(parseArgs({ args: [...args], options: flags }).values);
   const paths = Array.from({ length: options.repositories }, (_, index) => `acme/shop-${index}`);
@@ -50,12 +54,13 @@ export default async function fleetBenchmark(args: readonly string[]): Promise<F
     settings: {
       forges: { work },
       review: { automatic: true },
+      repositories: { [WATCHED]: { follow: { lookSeconds: 0.05 } } },
       service: { ...limits, pollSeconds: POLL_SECONDS / options.speed },
     },
   });
   try {
     forge.hook.url = `${fleet.server.url}/webhooks/work`;
-    return await measure(fleet, forge, createLoad(forge, paths), options);
+    yield* measure(fleet, forge, createLoad(forge, paths), options);
   } finally {
     for (const line of [...fleet.troubles(), ...Array.from(forge.unknownRoutes, (name) => `No route: ${name}`)])
       console.error(line);
@@ -66,79 +71,98 @@ export default async function fleetBenchmark(args: readonly string[]): Promise<F
   }
 }
 
-async function measure(
+async function* measure(
   fleet: Fleet,
   { counts }: Awaited<ReturnType<typeof startForge>>,
-  load: ReturnType<typeof createLoad>,
+  load: Load,
   { minutes, speed, repositories, burst }: Options,
-): Promise<Figure[]> {
-  /** What `work` adds to each meter. Its `seconds` end with the work, not with the settling. */
-  async function phase(name: string, work: () => Promise<unknown>): Promise<Reading> {
+): AsyncGenerator<Figure> {
+  /** What `work` adds to each meter, and the times that it gives. Its `seconds` end with the work, not the settling. */
+  async function phase(name: string, work: () => Promise<number[]>) {
     console.error(`${new Date().toISOString()} ${name}`);
-    const before = await readMeters(fleet, counts.requests);
-    await work();
+    const before = await readMeters(fleet, counts);
+    const times = await work();
     const seconds = performance.now() / 1000;
     await sleep(SETTLE_MS);
-    const after = { ...(await readMeters(fleet, counts.requests)), seconds };
+    const after = { ...(await readMeters(fleet, counts)), seconds };
     const meters = Object.keys(after) as (keyof Reading)[];
     const cost = Object.fromEntries(meters.map((meter) => [meter, after[meter] - before[meter]])) as Reading;
-    console.error(`  CPU seconds: ${byPart(cost, 1)}`);
-    return cost;
+    return { cost, times, count: times.length };
   }
-  await phase("Polling every repository, and warming up", async () => {
-    // Each is asked once for its tickets, and twice for its pull requests.
-    while (counts.polls < 3 * repositories) await sleep(200);
-    await load.flood(4 * WORKERS, AT_ONCE, (index) => (index % 4 === 1 ? "fix" : "review"));
+  const speedOf = (name: string, { cost, count }: Costs): Figure => ({
+    name: `${name}: ${count} runs in ${Math.round(cost.seconds)} s, with ${(cost.machine / cost.seconds).toFixed(2)} cores busy`,
+    value: count / cost.seconds / RUNS_A_SECOND,
+    unit: "x",
   });
-  const idle = await phase("Idle", () => sleep(SETTLE_MS));
+
+  const poll = await phase("Polling every repository", async () => {
+    // Each is asked once for its tickets, and twice for its pull requests.
+    for (const deadline = Date.now() + FIRST_POLL_MS; counts.polls < 3 * repositories; await sleep(200)) {
+      if (Date.now() > deadline) throw new Error(`The first poll got only through ${counts.polls} requests.`);
+    }
+    return [];
+  });
+  yield { name: `The first poll of ${repositories} repositories`, value: poll.cost.seconds, unit: "s" };
+  await phase("Warming up", () => load.flood(4 * WORKERS, AT_ONCE, (index) => (index % 4 === 1 ? "fix" : "review")));
+
+  // These four end before the next poll begins.
+  const idle = await phase("Idle", () => sleep(SETTLE_MS, []));
+  yield* costFigures("An idle second", { ...idle, count: (2 * SETTLE_MS) / 1000 });
   const reviews = await phase("Reviews alone", () => load.flood(burst >> 1, AT_ONCE, () => "review"));
+  yield* costFigures("A review", reviews);
   const fixes = await phase("Fixes alone", () => load.flood(burst >> 3, AT_ONCE, () => "fix"));
+  yield* costFigures("A fix, to its merge", fixes);
+  let looks = idle.cost;
+  await load.timed("fix", WATCHED, async () => {
+    await sleep(SETTLE_MS);
+    looks = (await phase("Looks alone", () => sleep(SETTLE_MS, []))).cost;
+  });
+  yield* costFigures("A look at an open pull request", { cost: looks, count: looks.looks });
+  yield* capacityFigures(fixes, reviews, { cost: looks, count: looks.looks });
 
   const count = Math.ceil(60 * minutes * speed * RUNS_A_SECOND);
-  const samples: ReturnType<typeof memoryByPart>[] = [];
-  const sampler = setInterval(() => samples.push(memoryByPart(fleet)), Math.max(5000, minutes * 500));
-  let times: number[] = [];
-  const steady = await phase(`The day's mix: ${count} runs in ${minutes} minutes`, async () => {
-    times = await load.steady(count, speed * RUNS_A_SECOND).finally(() => clearInterval(sampler));
-  });
-  const saturated = await phase("Saturation", () => load.flood(burst, AT_ONCE, inTheMix));
+  const memoryFigures = watchMemory(fleet, load, minutes);
+  const steady = await phase(`The day's mix: ${count} runs in ${minutes} minutes`, () =>
+    load.steady(count, speed * RUNS_A_SECOND),
+  );
+  yield { ...speedOf("Speed held", steady), target: { atLeast: 3 } };
+  yield { name: "From webhook to result, median", value: median(steady.times), unit: "s" };
+  yield {
+    name: "From webhook to result, p95",
+    value: percentile(Float64Array.from(steady.times), 0.95) ?? 0,
+    unit: "s",
+  };
+  yield* memoryFigures();
+  yield* costFigures("A run of the mix, with polls and idling", steady);
+  yield* faultFigures("So far", fleet, load);
 
-  const speedOf = (runs: number, { seconds }: Reading): number => runs / seconds / RUNS_A_SECOND;
-  return [
-    { name: `Speed held over ${count} runs`, value: speedOf(count, steady), unit: "x", target: { atLeast: 3 } },
-    { name: "Runs that failed or gave a wrong result", value: load.tally.failed, unit: "", target: { atMost: 0 } },
-    { name: "From webhook to result, median", value: median(times), unit: "s" },
-    { name: "From webhook to result, p95", value: percentile(Float64Array.from(times), 0.95) ?? 0, unit: "s" },
-    ...memoryFigures(samples),
-    { name: `The most that it holds, over ${burst} runs`, value: speedOf(burst, saturated), unit: "x" },
-    ...costFigures("A run of the mix, with polls and idling", steady, count),
-    ...costFigures("A review", reviews, burst >> 1),
-    ...costFigures("A fix, to its merge", fixes, burst >> 3),
-    ...costFigures("An idle second", idle, (2 * SETTLE_MS) / 1000),
-    ...capacityFigures({ cost: fixes, count: burst >> 3 }, { cost: reviews, count: burst >> 1 }),
-  ];
+  const saturated = await phase("Saturation", () => load.flood(burst, AT_ONCE, inTheMix));
+  yield speedOf("The most that it holds", saturated);
+  yield* faultFigures("In all", fleet, load);
 }
 
-function memoryFigures(samples: readonly ReturnType<typeof memoryByPart>[]): Figure[] {
-  const third = Math.floor(samples.length / 3);
-  return (["workers", "server", "PostgreSQL", "Temporal"] as const).map((part) => {
-    const [first = 0, middle = 0, last = 0] = [0, 1, 2].map((index) =>
-      median(samples.slice(index * third, (index + 1) * third).map((sample) => sample[part])),
-    );
-    return {
-      name: `Memory of ${part}, last third over middle third (${[first, middle, last].map(Math.round).join(", ")} MB)`,
-      value: last / middle,
-      unit: "x",
-      // The other two fill caches of their own, up to their settings.
-      target: part === "workers" || part === "server" ? { atMost: 1.1 } : undefined,
-    };
-  });
+/** The forge sees only comments. The store shows that sandboxes ran the tests behind them. */
+async function* faultFigures(when: string, fleet: Fleet, { tally }: Load): AsyncGenerator<Figure> {
+  const runsWith = (kind: Kind, verdict: string): string =>
+    `(select count(distinct id) from proofs join runs on id = run_id where kind = '${kind}' and verdict = '${verdict}')`;
+  const [shown] = await fleet.query<{
+    count: string;
+  }>(`select ${runsWith("fix", "proven")} + ${runsWith("review", "checked")}
+    + (select count(*) from findings where posted::json #>> '{finding,evidence}' = 'reproduced') as count`);
+  const { fixes, reviews, faults, failed } = tally;
+  const counts = {
+    [`of ${fixes} fixes and ${reviews} reviews, failed, late or wrong`]: failed,
+    "proofs and reproductions that the store lacks": Math.abs(fixes + reviews + faults - Number(shown?.count)),
+    "processes that ended by themselves": fleet.crashes(),
+  };
+  for (const [name, value] of Object.entries(counts))
+    yield { name: `${when}: ${name}`, value, unit: "", target: { atMost: 0 } };
 }
 
 const byPart = (cost: Reading, count: number): string =>
   PARTS.map((part) => `${part} ${(cost[part] / count).toFixed(3)}`).join(", ");
 
-function costFigures(subject: string, cost: Reading, count: number): Figure[] {
+function costFigures(subject: string, { cost, count }: Costs): Figure[] {
   const figure = (name: string, total: number, unit = ""): Figure => ({
     name: `${subject}: ${name}`,
     value: total / count,
@@ -149,6 +173,7 @@ function costFigures(subject: string, cost: Reading, count: number): Figure[] {
     figure("CPU of the whole machine", cost.machine, "s"),
     figure("database growth", cost.bytes / 1024, "KB"),
     figure("transactions", cost.transactions),
+    figure("audit notes", cost.auditNotes),
     figure("Temporal actions", cost.actions),
     figure("forge API requests", cost.forgeRequests),
   ];

@@ -2,7 +2,8 @@ import { execFileSync } from "node:child_process";
 import "../test/support/clear-environment.js";
 import { type Figure, meetsTarget } from "./figure.js";
 
-type Benchmark = (args: readonly string[]) => Promise<Figure[]>;
+/** A long one yields each figure as it has it. */
+type Benchmark = (args: readonly string[]) => Promise<Figure[]> | AsyncIterable<Figure>;
 
 const BENCHMARKS: Readonly<Record<string, () => Promise<{ default: Benchmark }>>> = {
   campaign: () => import("./campaign.js"),
@@ -45,9 +46,10 @@ if (load) {
     execFileSync("npm", ["run", "--silent", "build"], { stdio: "inherit" });
     process.env.TEST_BUNDLE = "1";
   }
-  const figures = await (await load()).default(args);
-  for (const figure of figures) console.log(describe(figure));
-  process.exitCode = figures.every(meetsTarget) ? 0 : 1;
+  for await (const figure of await (await load()).default(args)) {
+    console.log(describe(figure));
+    if (!meetsTarget(figure)) process.exitCode = 1;
+  }
 } else {
   console.error(`Usage: npm run bench -- ${Object.keys(BENCHMARKS).join(" | ")}`);
   process.exitCode = 2;

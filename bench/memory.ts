@@ -27,7 +27,13 @@ export function descendantsOf(root: number): number[] {
 }
 
 /** In MB. Shared pages count by their share. */
-export const memoryOf = (pid: number): number => megabytes(read(`/proc/${pid}/smaps_rollup`), "Pss");
+const memoryOf = (pid: number): number => megabytes(read(`/proc/${pid}/smaps_rollup`), "Pss");
+
+/** The same without mapped files, whose pages the kernel drops and reads again as it likes. */
+export function dataMemoryOf(pid: number): number {
+  const text = read(`/proc/${pid}/smaps_rollup`);
+  return megabytes(text, "Pss_Anon") + megabytes(text, "Pss_Shmem");
+}
 
 /** Mounts, cached names, page tables and stacks. Only the whole machine's can be read. */
 function kernelMemory(): number {

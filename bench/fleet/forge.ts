@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
 import type { AddressInfo } from "node:net";
 import { text } from "node:stream/consumers";
+import { setTimeout as sleep } from "node:timers/promises";
 import { sendJson } from "../../test/support/fake-model-server.js";
 import { BOT, forgeRoutes, type Item, stamped, WRITER } from "./forge-api.js";
 import { gitHost } from "./git-host.js";
@@ -17,7 +18,8 @@ export async function startForge(folder: string, filesOf: (path: string) => File
   const git = gitHost(folder, filesOf);
   const repositories = new Map<string, Item[]>();
   const awaited = new Map<Item, { words: RegExp; resolve(): void }>();
-  const counts = { requests: 0, polls: 0 };
+  const counts = { requests: 0, polls: 0, looks: 0 };
+  const beforeMerge = new Map<string, () => Promise<unknown>>();
   const unknownRoutes = new Set<string>();
   const hook = { url: "" };
 
@@ -44,7 +46,8 @@ export async function startForge(folder: string, filesOf: (path: string) => File
     const body = JSON.stringify({ ...payload, repository: { full_name: path }, sender: WRITER });
     const signature = createHmac("sha256", HOOK_SECRET).update(body).digest("hex");
     const headers = { "x-gitea-event": event, "x-gitea-delivery": randomUUID(), "x-gitea-signature": signature };
-    const response = await fetch(hook.url, { method: "POST", headers, body });
+    // A kept connection could be closed by the server just as it is used, and a forge does not deliver twice.
+    const response = await fetch(hook.url, { method: "POST", headers: { ...headers, connection: "close" }, body });
     if (!response.ok) throw new Error(`A delivery was answered with ${response.status}.`);
     await response.text();
   }
@@ -63,7 +66,11 @@ export async function startForge(folder: string, filesOf: (path: string) => File
   const routes = forgeRoutes({
     openPullRequest: async (path, fields, branch) =>
       addPullRequest(path, fields, branch, await git.tip(path, `refs/heads/${branch}`)),
-    onReady: (path, item) => setTimeout(() => merge(path, item).catch(console.error), 500),
+    onReady: (path, item) =>
+      beforeMerge
+        .get(path)?.()
+        .then(() => merge(path, item))
+        .catch(console.error),
     onComment(_path, item, body) {
       if (awaited.get(item)?.words.test(body)) awaited.get(item)?.resolve();
     },
@@ -78,6 +85,7 @@ export async function startForge(folder: string, filesOf: (path: string) => File
     const [, path = "", below = ""] = /^\/api\/v1\/repos\/([^/]+\/[^/]+)(.*)$/.exec(pathname) ?? [];
     const name = `${request.method} ${below.replace(NUMBER, "/N")}`;
     if (query.has("assigned_by") || name === "GET /pulls") counts.polls++;
+    if (name === "GET /pulls/N") counts.looks++;
     const numbers = Array.from(below.matchAll(NUMBER), ([, number]) => Number(number));
     const items = repositories.get(path) ?? [];
     const json = JSON.parse((await text(request)) || "{}");
@@ -107,14 +115,19 @@ export async function startForge(folder: string, filesOf: (path: string) => File
     unknownRoutes,
     close: () => server.close().closeAllConnections(),
     /** From the label to the ticket's word that its pull request was merged. */
-    async fix(path: string, ticket: Pick<Item, "title" | "body">): Promise<void> {
+    async fix(
+      path: string,
+      ticket: Pick<Item, "title" | "body">,
+      whileOpen = (): Promise<unknown> => sleep(500),
+    ): Promise<void> {
+      beforeMerge.set(path, whileOpen);
       const issue = add(path, {
         ...ticket,
         user: WRITER,
         labels: [{ id: 1, name: "pullwright" }],
         repository: { id: 1 },
       });
-      await untilTold(path, issue, /merged/i, "issues", { action: "label_updated", issue });
+      await untilTold(path, issue, /pull request was merged/, "issues", { action: "label_updated", issue });
       issue.state = "closed";
     },
     /** From its opening to a summary that holds `words`. It is then merged. Gives its number of comments on lines. */

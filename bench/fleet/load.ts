@@ -8,7 +8,7 @@ export const DAY = { fixes: 1000, reviews: 15_000, seconds: 86_400 };
 export const RUNS_A_SECOND = (DAY.fixes + DAY.reviews) / DAY.seconds;
 const RUNS_PER_FIX = 1 + DAY.reviews / DAY.fixes;
 const REVIEWS_PER_FAULT = 4;
-const PATIENCE_MS = 240_000;
+const PATIENCE_MS = 90_000;
 
 export type Kind = "fix" | "review";
 export const inTheMix = (index: number): Kind => (index % RUNS_PER_FIX === RUNS_PER_FIX >> 1 ? "fix" : "review");
@@ -27,47 +27,62 @@ export const SCRIPT = reviewing({
   other: following(SHELL_FIX),
 });
 
+type WhileOpen = () => Promise<unknown>;
+export type Load = ReturnType<typeof createLoad>;
+
 /** Takes the repositories in turn, so up to their number every run meets cold caches. */
 export function createLoad(forge: Awaited<ReturnType<typeof startForge>>, paths: readonly string[]) {
-  let [runs, reviews] = [0, 0];
-  const tally = { failed: 0 };
+  const tally = { fixes: 0, reviews: 0, faults: 0, right: 0, failed: 0 };
+  const nextPath = () => paths[(tally.fixes + tally.reviews) % paths.length] as string;
 
-  async function work(kind: Kind): Promise<boolean> {
-    const path = paths[runs++ % paths.length] as string;
-    if (kind === "fix") return forge.fix(path, { title: "add subtracts", body: TICKET }).then(() => true);
-    const isFaulty = reviews++ % REVIEWS_PER_FAULT === 0;
+  async function work(kind: Kind, path: string, whileOpen?: WhileOpen): Promise<void> {
+    if (kind === "fix") {
+      tally.fixes++;
+      return forge.fix(path, { title: "add subtracts", body: TICKET }, whileOpen);
+    }
+    const faults = Number(tally.reviews++ % REVIEWS_PER_FAULT === 0);
+    tally.faults += faults;
     const change = {
-      ...(isFaulty ? BUGGY_CHANGE : MENDED_CHANGE),
-      "src/release.js": `export const release = ${runs};\n`,
+      ...(faults ? BUGGY_CHANGE : MENDED_CHANGE),
+      "src/release.js": `export const release = ${tally.reviews};\n`,
     };
-    return (await forge.review(path, "Add a shipping fee", change, /Adds a shipping fee/)) === Number(isFaulty);
+    const comments = await forge.review(path, "Add a shipping fee", change, /Adds a shipping fee/);
+    if (comments !== faults) throw new Error(`It has ${comments} comments, for ${faults} faults.`);
   }
 
-  async function timed(kind: Kind): Promise<number> {
+  /** Gives the seconds that it took, or nothing if it failed. */
+  async function timed(kind: Kind, path = nextPath(), whileOpen?: WhileOpen): Promise<number[]> {
     const start = performance.now();
-    if (!(await Promise.race([work(kind), sleep(PATIENCE_MS, false, { ref: false })]))) tally.failed++;
-    return (performance.now() - start) / 1000;
+    const late = sleep(PATIENCE_MS, `No result in ${PATIENCE_MS / 1000} s.`, { ref: false });
+    const failure = await Promise.race([work(kind, path, whileOpen).catch(String), late]);
+    tally[failure ? "failed" : "right"]++;
+    if (failure) console.error(`The ${kind} in ${path} failed. ${failure}`);
+    return failure ? [] : [(performance.now() - start) / 1000];
   }
 
   return {
     tally,
-    /** Starts runs by the clock, however the earlier ones fare. Gives the seconds that each took. */
+    timed,
+    /** Starts runs by the clock, however the earlier ones fare. Gives the seconds of each that ended rightly. */
     async steady(count: number, perSecond: number): Promise<number[]> {
       const start = performance.now();
-      const started: Promise<number>[] = [];
+      const started: Promise<number[]>[] = [];
       for (let index = 0; index < count; index++) {
         await sleep(Math.max(0, start + (1000 * index) / perSecond - performance.now()));
         started.push(timed(inTheMix(index)));
       }
-      return Promise.all(started);
+      return (await Promise.all(started)).flat();
     },
-    /** Keeps `atOnce` runs under way until `count` have ended. */
-    async flood(count: number, atOnce: number, kindOf: (index: number) => Kind): Promise<void> {
+    /** Keeps `atOnce` runs under way until `count` have ended, or one has failed. Gives the same. */
+    async flood(count: number, atOnce: number, kindOf: (index: number) => Kind): Promise<number[]> {
+      const times: number[] = [];
+      const { failed } = tally;
       let next = 0;
       const lane = async (): Promise<void> => {
-        while (next < count) await timed(kindOf(next++));
+        while (next < count && tally.failed === failed) times.push(...(await timed(kindOf(next++))));
       };
       await Promise.all(Array.from({ length: atOnce }, lane));
+      return times;
     },
   };
 }

@@ -1,5 +1,5 @@
 import type { Fleet } from "../../test/support/fleet.js";
-import { descendantsOf, memoryOf, read } from "../memory.js";
+import { dataMemoryOf, descendantsOf, read } from "../memory.js";
 
 const TICKS_A_SECOND = 100;
 
@@ -13,7 +13,7 @@ function cpuOf(pid: number): number {
   return sum(fields.slice(11, 15).map(Number)) / TICKS_A_SECOND;
 }
 
-function machineCpu(): number {
+export function machineCpu(): number {
   const [, user, nice, system, , , interrupts, soft] = read("/proc/stat").split(/\s+/, 8);
   return sum([user, nice, system, interrupts, soft].map(Number)) / TICKS_A_SECOND;
 }
@@ -21,7 +21,7 @@ function machineCpu(): number {
 export type Reading = Awaited<ReturnType<typeof readMeters>>;
 
 /** Running totals, of which only differences mean anything. */
-export async function readMeters(fleet: Fleet, forgeRequests: number) {
+export async function readMeters(fleet: Fleet, { requests, looks }: Record<"requests" | "looks", number>) {
   const cpuOfAll = (...pids: number[]) => sum(pids.flatMap(familyOf).map(cpuOf));
   const cpu = {
     workers: cpuOfAll(...fleet.workers.map(({ pid }) => pid)),
@@ -30,8 +30,9 @@ export async function readMeters(fleet: Fleet, forgeRequests: number) {
     Temporal: cpuOfAll(fleet.temporal.pid),
     fakes: cpuOf(process.pid),
   };
-  const [database] = await fleet.query<{ bytes: string; transactions: string }>(
-    `select pg_database_size(datid) as bytes, xact_commit + xact_rollback as transactions
+  const [database] = await fleet.query<Record<"bytes" | "transactions" | "notes", string>>(
+    `select pg_database_size(datid) as bytes, xact_commit + xact_rollback as transactions,
+       (select seq from audit_head) as notes
      from pg_stat_database where datname = current_database()`,
   );
   const metrics = await (await fetch(fleet.temporal.metricsUrl)).text();
@@ -42,15 +43,19 @@ export async function readMeters(fleet: Fleet, forgeRequests: number) {
     seconds: performance.now() / 1000,
     bytes: Number(database?.bytes),
     transactions: Number(database?.transactions),
+    auditNotes: Number(database?.notes),
     actions: sum(Array.from(metrics.matchAll(/^action(?:_total)?\{.*\} (\S+)$/gm), ([, count]) => Number(count))),
-    forgeRequests,
+    forgeRequests: requests,
+    looks,
   };
 }
 
+export type Memory = ReturnType<typeof memoryByPart>;
+
 /** In MB, without the workers' children, which come and go. */
 export const memoryByPart = (fleet: Fleet) => ({
-  workers: sum(fleet.workers.map(({ pid }) => memoryOf(pid))),
-  server: memoryOf(fleet.server.pid),
-  PostgreSQL: sum(familyOf(fleet.postgres.pid).map(memoryOf)),
-  Temporal: sum(familyOf(fleet.temporal.pid).map(memoryOf)),
+  workers: sum(fleet.workers.map(({ pid }) => dataMemoryOf(pid))),
+  server: dataMemoryOf(fleet.server.pid),
+  PostgreSQL: sum(familyOf(fleet.postgres.pid).map(dataMemoryOf)),
+  Temporal: sum(familyOf(fleet.temporal.pid).map(dataMemoryOf)),
 });

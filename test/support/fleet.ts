@@ -28,6 +28,7 @@ export async function startFleet({ workers: count, settings, variables, isDurabl
   const database = await postgres.newDatabase();
   const addresses = { PULLWRIGHT_POSTGRES_URL: database, PULLWRIGHT_TEMPORAL_ADDRESS: temporal.address };
   const started: ReturnType<typeof launch>[] = [];
+  const killed = new Set<object>();
 
   async function start(...command: string[]) {
     const options = {
@@ -43,7 +44,11 @@ export async function startFleet({ workers: count, settings, variables, isDurabl
       const ending = await Promise.race([ended, once(child.stdout, "data")]);
       if (!Array.isArray(ending)) throw new Error(`${command[0]} ended with ${ending.code}: ${ending.stderr}`);
     }
-    return { pid: child.pid as number, child, kill: () => child.kill("SIGKILL") && once(child, "exit") };
+    return {
+      pid: child.pid as number,
+      child,
+      kill: () => child.kill("SIGKILL") && killed.add(child) && once(child, "exit"),
+    };
   }
 
   async function stop() {
@@ -77,8 +82,9 @@ export async function startFleet({ workers: count, settings, variables, isDurabl
       await fleet.server.kill();
       fleet.server = await startServer();
     },
-    /** What ended by itself. */
-    crashes: () => started.filter(({ child }) => child.exitCode !== null).length,
+    /** What ended by itself, or by a signal that nobody here sent. */
+    crashes: () =>
+      started.filter(({ child }) => (child.exitCode ?? child.signalCode) !== null && !killed.has(child)).length,
     /** The last lines of each process's log. */
     troubles: (lines = 8) =>
       started.flatMap(({ output }, index) =>
