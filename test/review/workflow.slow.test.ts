@@ -3,6 +3,8 @@ import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { localReviewOrder } from "../../src/app/review-local.js";
 import { cancelRun } from "../../src/app/steer-run.js";
+import { styleFor } from "../../src/cli/terminal.js";
+import { reviewView } from "../../src/cli/views/review.js";
 import { entriesOf } from "../../src/domain/journal.js";
 import { MADE_UP_SECRETS } from "../support/made-up-secrets.js";
 import { call } from "../support/scripted-fix.js";
@@ -226,6 +228,7 @@ describe("an update", () => {
     expect(second.earlier).toMatchObject([
       { state: "open", reason: "Its test still fails.", finding: { line: 4, fingerprint: open[0]?.fingerprint } },
     ]);
+    expect(reviewView(second.record, second, styleFor(process.stdout))).toContain("0 new findings, 1 still open:");
     expect(second.earlier[0]?.finding.suggestion).toMatchObject({ line: 4, endLine: 4 });
 
     scene.commit(MENDED_CHANGE);

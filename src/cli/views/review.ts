@@ -43,9 +43,11 @@ function pathList(paths: readonly string[]): string {
 
 export function reviewView(record: RunRecord, review: Review, style: Style): string {
   const { status, summary, findings, earlier, proof, split, leftOut } = review;
+  const open = earlier.filter(({ state }) => state === "open").length;
+  const count =
+    open > 0 ? `${plural(findings.length, "new finding")}, ${open} still open` : plural(findings.length, "finding");
   const headline = {
-    reviewed:
-      findings.length > 0 ? style.yellow(`${plural(findings.length, "finding")}:`) : style.green("No findings:"),
+    reviewed: findings.length + open > 0 ? style.yellow(`${count}:`) : style.green("No findings:"),
     skipped: style.cyan("Skipped:"),
     failed: style.red("Review failed:"),
   }[status];

@@ -12,7 +12,7 @@ const EVIDENCE: Readonly<Record<Evidence, string>> = {
 };
 
 export const placeText = ({ path, line, endLine, snippet }: Finding): string =>
-  literal(snippet === "" ? path : `${path}:${line}${endLine > line ? `-${endLine}` : ""}`);
+  literal(snippet === "" && line === 1 ? path : `${path}:${line}${endLine > line ? `-${endLine}` : ""}`);
 
 export const labelsOf = ({ severity, category, evidence, advisory }: Finding): string =>
   [`${severity} severity`, category.replace("_", " "), EVIDENCE[evidence], advisory ? "advisory" : "blocking"].join(
