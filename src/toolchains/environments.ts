@@ -124,6 +124,7 @@ async function online<Result>(
   const step: InstallStep = {
     workspace,
     egress,
+    isSealed: spec.repository.isSealed ?? false,
     async run(script, { folder, variables = {}, mayFail } = {}) {
       const runtimes = [{ readable: [], path: [], variables }, dependencies.runtime];
       const result = await workspace.exec({ script, folder, runtimes, egress, signal });

@@ -95,6 +95,8 @@ export interface PackageSources {
 export interface InstallStep {
   readonly workspace: Workspace;
   readonly egress: Egress;
+  /** It is for an evaluation's agent, who must find no later version of the repository's own code. */
+  readonly isSealed: boolean;
   /** Runs with the runtime and the proxy, by default in the repository's root. Throws `environment` if it fails. */
   run(script: string, options?: InstallOptions): Promise<CommandResult>;
 }

@@ -14,6 +14,7 @@ interface Options {
   readonly variables?: NodeJS.ProcessEnv;
   readonly sandbox?: object;
   readonly trust?: "trusted" | "untrusted";
+  readonly isSealed?: boolean;
 }
 
 /** Loads real repositories as projects, with one state folder for the calling file. */
@@ -21,10 +22,10 @@ export function projectLoader() {
   const home = makeFolder();
   afterAll(() => removeFolder(home));
 
-  return async (files: Files, { settings = {}, variables, sandbox, trust = "trusted" }: Options = {}) => {
+  return async (files: Files, { settings = {}, variables, sandbox, trust = "trusted", isSealed }: Options = {}) => {
     const parts = createParts(home, { variables, sandbox });
     const { folder, first } = createRepository(files);
-    const repository = await parts.git.open(folder);
+    const repository = { ...(await parts.git.open(folder)), isSealed };
     onTestFinished(() => repository.close());
     await repository.pin(first);
     const notices: ProjectNotice[] = [];

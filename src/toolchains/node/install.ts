@@ -71,6 +71,17 @@ export async function installPackages(step: InstallStep, plan: InstallPlan, hasL
       await step.run(install, { folder: own.folder, variables });
     }
   }
+  if (step.isSealed && command !== exact + suffix) await replaceOwnReleases(step, plan.packages);
+}
+
+/** A dependency may need the project itself, and with no lockfile it gets today's release, fixes and all. */
+async function replaceOwnReleases(step: InstallStep, packages: readonly Package[]): Promise<void> {
+  for (const { folder, manifest } of packages) {
+    if (!manifest.name) continue;
+    const [copies, own] = [`*/node_modules/${manifest.name}`, posix.join(WORKSPACE_ROOT, folder)];
+    const link = `sh -c 'rm -rf "$2" && ln -s "$1" "$2"' sh ${shellQuote(own)} {}`;
+    await step.run(`find . -type d -path ${shellQuote(copies)} -prune -exec ${link} \\;`);
+  }
 }
 
 function commandsOf({ name, isBerry }: PackageManager) {

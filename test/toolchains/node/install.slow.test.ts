@@ -100,6 +100,13 @@ test("an untrusted install is not given the registry's token", async () => {
   await expect((await open()).prepare(moduleIn())).rejects.toThrow(/401/);
 });
 
+test("an evaluation's agent gets its own tree in place of a release of the project", async () => {
+  const { variables } = await startRegistry({ "@acme/shop": { files: { "index.js": "later" } } });
+  const own = manifest({ name: "@acme/shop", devDependencies: { "@acme/shop": "*" } });
+  const { moduleIn, open } = await load({ "package.json": own, "index.js": "base" }, { variables, isSealed: true });
+  expect((await (await open()).runInModule(moduleIn(), "cat node_modules/@acme/shop/index.js")).output).toBe("base");
+});
+
 test("a project whose dependency demands a token is proven", async () => {
   const { variables } = await startRegistry({ "@acme/rates": { files: { "index.js": "exports.vat = 20;" } } });
   const total = (sign: string) => `module.exports = (net) => net ${sign} require("@acme/rates").vat;`;
