@@ -110,6 +110,7 @@ test("the fingerprint follows dependencies and not sources", async () => {
   const { project, moduleIn } = await load({ "package.json": tested() });
   const after = (files: Record<string, string>) => project.fingerprint(moduleIn(), changesOf(files));
   expect(await after({ "a.js": "1" })).toBe(await after({}));
+  expect(await after({ "package.json": tested({ version: "2.0.0" }) })).toBe(await after({}));
   expect(await after({ "package.json": tested({ dependencies: { a: "1" } }) })).not.toBe(await after({}));
 });
 

@@ -102,8 +102,10 @@ async function inputsOf(tree: Tree, { root, packages, manager, allowedScripts }:
     patchFolders.some((folder) => isWithin(folder, path)),
   );
   const tarballs = packages.flatMap(pathDependencies).map(({ folder }) => folder);
+  // A package's version matters only to the others that may require it, so a release alone needs no new install.
+  const installFields = INSTALL_FIELDS.filter((field) => field !== "version" || packages.length > 1);
   const manifests = packages.map((own) => {
-    const fields = INSTALL_FIELDS.map((field) => own.manifest[field]);
+    const fields = installFields.map((field) => own.manifest[field]);
     return `${posix.join(own.folder, "package.json")}:${keyOf(fields, lifecycleOf(own, manager.name).installs)}`;
   });
   const files = await blobIds(tree, [...[...LOCKFILES, ...INSTALL_SETTINGS].map(inRoot), ...patches, ...tarballs]);
