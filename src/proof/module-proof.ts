@@ -17,12 +17,13 @@ export const isFailedSetup = ({ subject, reason }: ProofFinding, module: Module)
   subject === moduleLabel(module) && reason.startsWith(NOT_SET_UP);
 
 /** The first four checks, for one module. */
-export async function proveModule(trial: Trial, module: Module): Promise<Findings> {
+export async function proveModule(trial: Trial, module: Module, testsOnly: boolean): Promise<Findings> {
   let findings = combine();
   try {
     findings = module.tests
       ? await proveTests(trial, module)
       : combine({ notRun: [`There is no test command for ${moduleLabel(module)}.`] });
+    if (testsOnly) return findings;
     if (!isSettled(findings)) return combine(findings, await compareChecks(trial, module));
     return combine(findings, { notRun: [`The proof of ${moduleLabel(module)} stopped at its first failure.`] });
   } catch (error) {

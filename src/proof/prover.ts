@@ -36,6 +36,8 @@ export interface ProofRequest {
   readonly head: string;
   /** Reuses no stored result. */
   readonly fresh?: boolean;
+  /** Runs no build, lint, format or type check, so the verdict is not one to publish. */
+  readonly testsOnly?: boolean;
   readonly signal?: AbortSignal;
   onProgress(text: string): void;
   /** Called whenever tests have started. */
@@ -58,7 +60,7 @@ export function createProver(spec: ProverSpec): Prover {
 
 async function prove(spec: ProverSpec, stored: StoredResults, request: ProofRequest): Promise<Proof> {
   const { repository, project, baseCommit, settings } = spec;
-  const { head, fresh = false, signal, onProgress, onStart } = request;
+  const { head, fresh = false, testsOnly = false, signal, onProgress, onStart } = request;
   const files = await readChange(repository, project, baseCommit, head);
   const identity = {
     base: { commit: baseCommit, tree: (await repository.tree(baseCommit)).id },
@@ -73,6 +75,7 @@ async function prove(spec: ProverSpec, stored: StoredResults, request: ProofRequ
     settings.suiteSeconds,
     settings.hunkSeconds,
     environments,
+    testsOnly,
   ];
   const known = key && !fresh ? await stored.proofs.get(key) : undefined;
   if (known) {
@@ -83,7 +86,7 @@ async function prove(spec: ProverSpec, stored: StoredResults, request: ProofRequ
   const runs: ProofRun[] = [];
   const onRun = (run: ProofRun) => void runs.push(run);
   const context = { project, stored, fresh, signal, onProgress, onStart, onRun };
-  const outcome = await examine(spec, context, await openTrial(spec, context, files, head));
+  const outcome = await examine(spec, context, await openTrial(spec, context, files, head), testsOnly);
   const verification = runs
     .filter((run) => run.tree === "head")
     .map(({ command, exitCode, summary }) => ({ command, exitCode, summary }));
@@ -148,12 +151,12 @@ async function openTree(
   return new TrialTree(context, name, await spec.repository.writeTree(spec.baseCommit, changes), changes);
 }
 
-async function examine(spec: ProverSpec, context: TrialContext, trial: Trial) {
+async function examine(spec: ProverSpec, context: TrialContext, trial: Trial, testsOnly: boolean) {
   const { files, project, settings } = trial;
   try {
     const parts = [findingsWithoutRunning(trial)];
     for (const module of project.affectedBy(files.map((file) => file.path)))
-      parts.push(await proveModule(trial, module));
+      parts.push(await proveModule(trial, module, testsOnly));
     const findings = combine(...parts);
     const judgement = judge(findings, { docsOnly: files.length > 0 && files.every((file) => file.role === "docs") });
     const passes = judgement.verdict !== "failed" && judgement.verdict !== "inconclusive";

@@ -1,7 +1,7 @@
 import { resolve } from "node:path";
 import { PullwrightError } from "../../domain/errors.js";
 import type { FixTask, Task } from "../../domain/evaluation.js";
-import type { Drop } from "../../evaluation/mining/candidates.js";
+import { type Drop, hasRun } from "../../evaluation/mining/candidates.js";
 import { whereaboutsOf } from "../order.js";
 import type { Services } from "../services.js";
 import type { Watching } from "../verify.js";
@@ -60,6 +60,7 @@ export async function mine(
     } else {
       dropped.push(services.redactor.deep(mined));
       if (mined.reason === "environment" && !from) failedInstalls++;
+      else if (hasRun(mined)) failedInstalls = 0;
     }
     if (found.length >= limit) endedBy = "limit";
     else if (failedInstalls >= MOST_FAILED_INSTALLS) endedBy = "environment";

@@ -49,6 +49,7 @@ function miningView({ file, found, tasksInFile, dropped, endedBy }: MiningResult
   return [
     `Found ${plural(found.length, "task")} among ${plural(found.length + dropped.length, "candidate")}.`,
     ...(reasons.length > 0 ? ["\nDropped, because the change:", ...reasons, ""] : []),
+    ...(endedBy === "limit" ? ["Mining stopped at --limit. Repeat it with a higher one to look further."] : []),
     ...(endedBy === "environment"
       ? ["Mining stopped, since the last candidates could not be installed or tested. Try `pullwright doctor --repo`."]
       : []),

@@ -14,7 +14,7 @@ export const DROP_REASONS = {
   no_ticket: "has no message that could be a ticket",
   proves_nothing: "has no test that runs and fails before it",
   tests_changed: "removes or weakens a test, which needs a person's approval",
-  breaks: "breaks a test or a check here",
+  breaks: "breaks a test here",
   flaky: "has tests that give another result when run again",
   environment: "cannot be installed or tested here",
   unreadable: "has a commit, patch or settings file that cannot be read",
@@ -27,6 +27,19 @@ export interface Drop {
   readonly reason: keyof typeof DROP_REASONS;
   readonly detail?: string;
 }
+
+const BEFORE_ANY_TEST: readonly Drop["reason"][] = [
+  "too_large",
+  "no_source",
+  "no_tests",
+  "revert",
+  "no_ticket",
+  "environment",
+  "unreadable",
+];
+
+/** Whether the change was installed and tested before it was dropped. */
+export const hasRun = ({ reason }: Drop): boolean => !BEFORE_ANY_TEST.includes(reason);
 
 /** `project` is the newest commit's. It tells tests from code well enough to choose what is worth running. */
 export interface History {

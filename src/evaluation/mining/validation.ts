@@ -32,7 +32,8 @@ export async function validateFix(
 ): Promise<Validation> {
   const answer = await readAnswer(ground, fix);
   const head = "commit" in fix ? fix.commit : await commitOf(ground, answer.tree);
-  const proof = await prover.prove({ head, signal: ground.signal, onProgress });
+  // Lint and types can take longer than the tests, and grading never asks for them.
+  const proof = await prover.prove({ head, testsOnly: true, signal: ground.signal, onProgress });
   if (proof.verdict !== "proven") return { reason: REASONS[proof.verdict], detail: proof.reason };
 
   onProgress("Running the hidden tests with and without the fix");
