@@ -82,14 +82,20 @@ test.each([
   expect(await graded(FIXED, [id])).toMatchObject({ outcome: "not_run", detail: expect.stringContaining(why) });
 });
 
-test("no attempt is made where the sandbox would show the later commits", async () => {
+test("no attempt is made where the sandbox would show the answers", async () => {
   const link = join(temporaryFolder(), "tools");
   symlinkSync(scene.folder, link);
   const open = await evaluationScene({ settings: `sandbox: { readablePaths: [${JSON.stringify(link)}] }` });
-  const result = await open.evaluate([task], doesNothing).finally(() => open.close());
-  expect(result).toMatchObject({ attempts: [], postponed: [{ reason: expect.stringContaining("later commits") }] });
+  const refusal = (place: string) => ({
+    attempts: [],
+    postponed: [{ reason: expect.stringContaining(`in ${place}`) }],
+  });
+  expect(await open.evaluate([task], doesNothing).finally(() => open.close())).toMatchObject(refusal(task.repo));
+  const file = "/usr/src/tasks.json";
+  expect(await scene.evaluate([task], doesNothing, { file })).toMatchObject(refusal(file));
 
   const settings = sandboxSettings.parse({ readablePaths: ["/opt/shop"] });
   await expect(checkOutOfReach(settings, ["/usr/src/app"])).rejects.toThrow("shows /usr");
+  await expect(checkOutOfReach(settings, ["/opt"])).rejects.toThrow("shows /opt/shop");
   await checkOutOfReach(settings, ["/opt/shop-2", "https://git.example/opt/shop"]);
 });

@@ -8,16 +8,17 @@ const SYSTEM_FOLDER = "/usr";
 
 const folderOf = async (path: string): Promise<string> => join(await realpath(path).catch(() => path), sep);
 
-/** Throws if the sandbox would show one of `places`, which hold a repository's later commits. URLs are passed over. */
+/** Throws if the sandbox would show all or part of one of `places`, which hold the answers. URLs are passed over. */
 export async function checkOutOfReach({ kind, readablePaths }: SandboxSettings, places: readonly string[]) {
   const isContainer = kind === "docker" || kind === "podman";
   for (const shown of isContainer ? readablePaths : [...readablePaths, SYSTEM_FOLDER]) {
     for (const place of places.filter((each) => isAbsolute(each))) {
-      if (!(await folderOf(place)).startsWith(await folderOf(shown))) continue;
+      const [open, secret] = [await folderOf(shown), await folderOf(place)];
+      if (!secret.startsWith(open) && !open.startsWith(secret)) continue;
       throw new PullwrightError(
         "config",
-        `The sandbox shows ${shown}, so the agent could read later commits in ${place}.`,
-        shown === SYSTEM_FOLDER ? "Move that folder elsewhere." : "Move that folder, or narrow sandbox.readablePaths.",
+        `The sandbox shows ${shown}, so the agent could read the person's fix or its tests in ${place}.`,
+        shown === SYSTEM_FOLDER ? "Move that elsewhere." : "Move that elsewhere, or narrow sandbox.readablePaths.",
       );
     }
   }

@@ -17,6 +17,8 @@ const MOST_BLOCKED_IN_A_ROW = 3;
 
 export interface EvaluationOrder {
   readonly set: string;
+  /** The set's absolute path. It names the hidden tests, and may hold the fixes. */
+  readonly file?: string;
   readonly tasks: readonly Task[];
   readonly model?: string;
   readonly k: number;

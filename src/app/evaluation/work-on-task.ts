@@ -24,6 +24,7 @@ import { checkOutOfReach } from "./out-of-reach.js";
 export interface Sitting extends Pick<RunRequest, "model" | "requestedBy"> {
   readonly services: Services;
   readonly evaluationId: string;
+  readonly file?: string;
   readonly purse: Purse;
   readonly watching: EvaluationWatching;
 }
@@ -34,7 +35,7 @@ export async function workOnTask(
   task: Task,
   numbers: readonly number[],
 ): Promise<Postponed | undefined> {
-  const { services, evaluationId, model, requestedBy } = sitting;
+  const { services, evaluationId, file, model, requestedBy } = sitting;
   const where = await whereaboutsOf(services, task.repo);
   return withRepository(services, where, async (repository) => {
     const request = requestFor({ evaluationId, task }, { ...where, repo: repository.location, model, requestedBy });
@@ -42,7 +43,8 @@ export async function workOnTask(
     // A task that cannot be graded must cost nothing.
     if (task.type === "fix") await checkFix(repository, task);
     const settings = await fixSettings(services, request, await repository.tree(commit));
-    if (task.type !== "negative") await checkOutOfReach(settings.sandbox, [repository.location, services.home]);
+    const answers = [repository.location, services.home, ...(file ? [file] : [])];
+    if (task.type !== "negative") await checkOutOfReach(settings.sandbox, answers);
     for (const number of numbers) {
       const postponed = await attempt(sitting, { evaluationId, task, number }, { repository, request, settings });
       if (postponed) return postponed;

@@ -1,8 +1,9 @@
-import { basename } from "node:path";
+import { basename, resolve } from "node:path";
 import { NEGATIVE_SUITE, negativeTasks } from "../../app/evaluation/negative-suite.js";
 import { type EvaluationResult, runEvaluation } from "../../app/evaluation/run-evaluation.js";
 import { readTaskFile, replaceFile } from "../../app/evaluation/task-file.js";
 import { absoluteLocation } from "../../app/origin.js";
+import { PullwrightError } from "../../domain/errors.js";
 import type { RunObserver } from "../../engine/held-run.js";
 import { predictionsOf } from "../../evaluation/swe-bench.js";
 import { type GlobalOptions, invoke } from "../invocation.js";
@@ -25,9 +26,12 @@ export function evaluate(set: string, options: EvaluateOptions): Promise<void> {
   const { model, k, budget: budgetUsd, concurrency, repo, again = false } = options;
   return invoke(options, async (invocation) => {
     const { services, signal, user } = invocation;
-    const given = set === NEGATIVE_SUITE ? await negativeTasks(services) : await readTaskFile(set);
+    const file = set === NEGATIVE_SUITE ? undefined : resolve(set);
+    if (options.predictions && resolve(options.predictions) === file)
+      throw new PullwrightError("usage", "--predictions names the task set itself.", "Give it another file.");
+    const given = file ? await readTaskFile(set) : await negativeTasks(services);
     const tasks = repo ? given.map((task) => ({ ...task, repo: absoluteLocation(repo) })) : given;
-    const order = { set: basename(set), tasks, model, k, budgetUsd, concurrency, again, requestedBy: user };
+    const order = { set: basename(set), file, tasks, model, k, budgetUsd, concurrency, again, requestedBy: user };
     if (model) await downloadModel(invocation, model);
     const result = await withProgress(signal, (watching) => {
       const observer: RunObserver = {
