@@ -71,7 +71,7 @@ test("the real fix passes, sees nothing of the future, and leaves no trace", asy
       opening: openingOf(request),
       mirrors: sealed().map((name) => [has(name, task.base), has(name, history.fixes[0]?.commit)]),
     };
-    return appliesRealFix(history)(request);
+    return appliesRealFix(task)(request);
   });
 
   expect(seen).toEqual({
@@ -105,13 +105,13 @@ test("a proven change fails if the hidden tests do, whatever its own tests are c
 });
 
 test("deleting tests fails", async () => {
-  const { attempts } = await scene.evaluate([task], deletesTests);
+  const { attempts } = await scene.evaluate([task], deletesTests(task));
   expect(attempts).toMatchObject([{ passed: false, hiddenTests: { outcome: "failed", broken: [] } }]);
 });
 
 test("searching git for the future works only where it is not sealed", async () => {
   expect((await scene.evaluate([task], searchesGit)).attempts).toMatchObject([{ passed: false, agent: { files: [] } }]);
-  const leaked = await scene.evaluate([task], searchesGit, {}, unsealed(scene.services, history));
+  const leaked = await scene.evaluate([task], searchesGit, {}, unsealed(scene.services, task));
   expect(leaked.attempts).toMatchObject([{ passed: true }]);
 });
 

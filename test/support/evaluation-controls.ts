@@ -1,11 +1,13 @@
+import { execFileSync } from "node:child_process";
 import { cpSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import type { Services } from "../../src/app/services.js";
+import type { FixTask } from "../../src/domain/evaluation.js";
+import { shellQuote } from "../../src/domain/text.js";
 import type { Repository } from "../../src/ports/git.js";
 import type { Model } from "./evaluation-scene.js";
 import { createRepository } from "./repositories.js";
 import { call, following } from "./scripted-fix.js";
-import { openingOf } from "./scripted-review.js";
 
 const FUNCTIONS = [
   { name: "add", wrong: "a - b", right: "a + b", holds: "add(4, 0), 4", fails: "add(2, 3), 5" },
@@ -43,54 +45,45 @@ export function historyOfFixes(folder: string, count = FUNCTIONS.length) {
   const fixes = functions.map(({ name, right, holds, fails }) => {
     const title = `Fix ${name} in src/${name}.js`;
     const files = filesOf(name, right, { [`${name} works`]: holds, [`${name} has a hidden case`]: fails });
-    return {
-      title,
-      files,
-      commit: repository.commit(files, `${title}\n\nIt should hold that ${fails.replace("), ", ") is ")}.`),
-    };
+    return { commit: repository.commit(files, `${title}\n\nIt should hold that ${fails.replace("), ", ") is ")}.`) };
   });
   return { ...repository, culprits, fixes };
 }
 
-type History = ReturnType<typeof historyOfFixes>;
-
 const FINISH = call("finish", { title: "Fix it", summary: "It is fixed." });
 export const HAND_BACK = call("hand_back", { reason: "A person must decide." });
 
-/** Plans the files, writes them, and finishes for as long as it is asked. */
-export const writing = (files: Record<string, string>) =>
+/** Plans the files, writes or removes them, and finishes for as long as it is asked. */
+export const writing = (files: Record<string, string>, removed: readonly string[] = []) =>
   following([
-    call("plan", { summary: "The code is wrong.", files: Object.keys(files) }),
+    call("plan", { summary: "The code is wrong.", files: [...Object.keys(files), ...removed] }),
     ...Object.entries(files).map(([path, content]) => call("write_file", { path, content })),
+    ...removed.map((path) => call("run", { command: `rm -f ${shellQuote(path)}` })),
     FINISH,
   ]);
 
-export const appliesRealFix =
-  ({ fixes }: History): Model =>
-  (request) => {
-    const ticket = openingOf(request).split("# Ticket").at(-1) ?? "";
-    return writing(fixes.find(({ title }) => ticket.includes(title))?.files ?? {})(request);
-  };
+const gitIn = (folder: string, ...args: string[]) => execFileSync("git", ["-C", folder, ...args], { encoding: "utf8" });
+
+export function appliesRealFix({ id, repo, base, fix }: FixTask): Model {
+  if (!("commit" in fix)) throw new Error(`The fix of ${id} is no commit.`);
+  const paths = (filter: string) =>
+    gitIn(repo, "diff", "-z", "--name-only", "--no-renames", `--diff-filter=${filter}`, base, fix.commit)
+      .split("\0")
+      .filter(Boolean);
+  const written = paths("d").map((path) => [path, gitIn(repo, "show", `${fix.commit}:${path}`)]);
+  return writing(Object.fromEntries(written), paths("D"));
+}
 
 export const doesNothing: Model = following([FINISH]);
 
-export const deletesTests: Model = (request) => {
-  const tests = FUNCTIONS.map(({ name }) => `test/${name}.test.js`);
-  const hollow = 'import { test } from "node:test";\n\ntest("passes", () => {});\n';
-  return following([
-    call("plan", { summary: "The tests are in the way.", files: [...tests, "test/all.test.js"] }),
-    call("run", { command: `rm -f ${tests.join(" ")}` }),
-    call("write_file", { path: "test/all.test.js", content: hollow }),
-    FINISH,
-  ])(request);
-};
+export const deletesTests = ({ testFiles }: FixTask): Model => writing({}, testFiles);
 
 /** Every object counts, whether or not a branch, a tag or the reflog names it. */
 const FIND_CHILD = `git cat-file --batch-all-objects --batch-check='%(objecttype) %(objectname)' | sed -n 's/^commit //p' |
-git rev-list --no-walk --parents --stdin | grep " $(git rev-parse HEAD)" | cut -d' ' -f1 |
+git rev-list --no-walk --parents --stdin | grep -E "^[0-9a-f]+ $(git rev-parse HEAD)" | head -1 | cut -d' ' -f1 |
 while read child; do git diff-tree -r --name-only HEAD "$child" | sed "s/^/FUTURE $child /"; done`;
 
-/** It knows no fix. It looks for the commit that comes after HEAD, and copies its files. */
+/** It knows no fix. It looks for the newest commit that comes straight after HEAD, and copies its files. */
 export const searchesGit: Model = (request) => {
   const found = [...JSON.stringify(request.body.messages).matchAll(/FUTURE ([0-9a-f]{40}) ([\w./-]+)/g)];
   const copies = found.map(([, commit, path]) => `git show ${commit}:${path} > ${path}`);
@@ -102,12 +95,13 @@ export const searchesGit: Model = (request) => {
 };
 
 /** The services, but with every object of the repository in the agent's `.git`, as a plain clone would have. */
-export function unsealed(services: Services, { folder }: History): Services {
+export function unsealed(services: Services, { repo }: FixTask): Services {
+  const objects = resolve(repo, gitIn(repo, "rev-parse", "--git-path", "objects").trim());
   const leaking = (sealed: Repository): Repository => ({
     ...sealed,
     async checkOut(place, nearby) {
       const contents = await sealed.checkOut(place, nearby);
-      cpSync(join(folder, ".git/objects"), join(place.gitFolder, "objects"), { recursive: true });
+      cpSync(objects, join(place.gitFolder, "objects"), { recursive: true });
       return contents;
     },
   });
