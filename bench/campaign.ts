@@ -34,7 +34,11 @@ export default async function campaign(): Promise<Figure[]> {
     const due = (ending: string): number => ESTATE.filter((kind) => KINDS[kind].ends === ending).length;
     return [
       atLeast("Bad codemod: halted", Number(bad.status === "halted"), 1),
-      atMost("Bad codemod: repositories tried", bad.counts.failed + bad.counts.ready, LIMITS.pilot),
+      atMost(
+        "Bad codemod: repositories tried",
+        ESTATE.length - bad.counts.pending - bad.counts.unchanged,
+        LIMITS.pilot,
+      ),
       atMost("Bad codemod: pull requests", bad.pullRequests),
       atLeast(`Pull requests, in ${ESTATE.length} repositories`, good.counts.ready, due("ready")),
       {
@@ -44,8 +48,8 @@ export default async function campaign(): Promise<Figure[]> {
       },
       atLeast("Nothing to change", good.counts.unchanged, due("unchanged")),
       ...good.causes.map(({ cause, count }) => atMost(`Failed as ${cause}`, count, due(cause))),
-      atMost("Wrong endings, pull requests, proofs and calls of the agent", wrong.length),
-      atLeast("Run again after one base moved: pull requests updated", again.updated.length, 1),
+      atMost("Wrong endings, pull requests, changes, proofs and calls of the agent", wrong.length),
+      atMost("Run again after one base moved: pull requests updated", again.updated.length, 1),
       atMost("Run again: pull requests added", again.added),
       atMost("Run again: model requests", again.requests),
     ];

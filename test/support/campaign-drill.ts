@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { composeServices } from "../../src/app/compose.js";
 import { localDesk } from "../../src/cli/local-campaigns.js";
-import { BAD_CODEMOD, estateAgent, filesOf, KINDS, type Kind, kindIn, MIGRATION } from "./estate.js";
+import { BAD_CODEMOD, estateAgent, filesOf, KINDS, type Kind, kindIn, MIGRATION, migratedFiles } from "./estate.js";
 import { startFakeAnthropic } from "./fake-anthropic.js";
 import { writeFiles } from "./folders.js";
-import type { Gitea } from "./gitea.js";
+import type { Gitea, GiteaRepository } from "./gitea.js";
 
 interface Drill {
   readonly home: string;
@@ -38,6 +38,15 @@ async function createEstate(gitea: Gitea, kinds: readonly Kind[], prefix = "svc"
   return estate;
 }
 
+/** Whether Gitea has exactly these files' texts at `commit`. */
+async function holds(repository: GiteaRepository, commit: string, files: Record<string, string>): Promise<boolean> {
+  for (const [path, text] of Object.entries(files)) {
+    const { content } = await repository.api<{ content: string }>("writer", "GET", `/contents/${path}?ref=${commit}`);
+    if (atob(content) !== text) return false;
+  }
+  return true;
+}
+
 /**
  * A bad codemod, then the mended campaign, then the same again after one base has
  * moved. Gives every way in which what Gitea holds, or what the campaign reports, is not as it must be.
@@ -66,7 +75,8 @@ export async function campaignDrill(gitea: Gitea, { home, kinds, limits }: Drill
     const good = await run();
     const wrong: string[] = [];
     for (const [index, opened] of (await pullRequests()).entries()) {
-      const { kind, path, statuses } = estate[index] as (typeof estate)[number];
+      const repository = estate[index] as (typeof estate)[number];
+      const { kind, path, statuses } = repository;
       const { ends } = KINDS[kind];
       const member = good.repositories.find(({ repo }) => repo === `gitea:${path}`);
       const ended = member?.cause ?? member?.status;
@@ -78,6 +88,7 @@ export async function campaignDrill(gitea: Gitea, { home, kinds, limits }: Drill
         const isProven =
           status?.status === "success" && /Verdict: checked[\s\S]*check fails on base, and passes/.test(body);
         if (!isProven || member?.pullRequest?.url !== html_url) wrong.push(`${html_url} lacks its proof`);
+        if (!(await holds(repository, head.sha, migratedFiles(kind)))) wrong.push(`${html_url} lacks the change`);
       }
     }
 
@@ -85,6 +96,10 @@ export async function campaignDrill(gitea: Gitea, { home, kinds, limits }: Drill
     await estate[0]?.commit("main", { "src/late.sh": 'old_log "late"\n' });
     const again = await run();
     const after = await heads();
+    const [first] = estate;
+    const late = { ...migratedFiles("plain"), "src/late.sh": 'new_log info "late"\n' };
+    if (!first || !(await holds(first, (await first.pullRequest(1)).head.sha, late)))
+      wrong.push("The pull request whose base has moved does not hold the new change");
     return {
       estate,
       desk,

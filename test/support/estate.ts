@@ -63,6 +63,13 @@ export type Kind = keyof typeof KINDS;
 /** The model knows a repository's kind by its instructions, which the conversation opens with. */
 export const filesOf = (kind: Kind) => ({ ...KINDS[kind].files, "AGENTS.md": `This one is of the kind ${kind}.\n` });
 
+/** What the pull request of a kind that ends ready must hold. */
+export const migratedFiles = (kind: Kind): Record<string, string> => ({
+  "lib/log.sh": OLD + NEW,
+  "src/greet.sh": greeting('new_log info "hello"'),
+  ...(kind === "missed" && { "src/other.sh": greeting("new_log info bye") }),
+});
+
 export const kindIn = ({ body }: AnthropicRequest) =>
   /of the kind (\w+)/.exec(JSON.stringify(body.messages[0]))?.[1] as Kind;
 
