@@ -1,4 +1,4 @@
-import type { MemberStatus } from "../domain/campaign.js";
+import { isDecided, type MemberStatus } from "../domain/campaign.js";
 import { outageOfCause } from "../domain/outage.js";
 import type { RunFacts } from "../domain/run-facts.js";
 import type { Campaign, CampaignStore, MemberWithRun } from "../ports/campaigns.js";
@@ -14,10 +14,7 @@ export interface Standing extends MemberWithRun, Fate {
   readonly costUsd: number;
 }
 
-/** People have had their say on these, so they are neither tried again nor escalated. */
-const DECIDED: readonly (string | undefined)[] = ["closed", "reverted", "taken_over"];
-
-export const isStuck = ({ status, cause }: Fate): boolean => status === "failed" && !DECIDED.includes(cause);
+export const isStuck = ({ status, cause }: Fate): boolean => status === "failed" && !isDecided(cause);
 
 export async function readStandings(store: CampaignStore, campaign: Campaign): Promise<Standing[]> {
   return (await store.members(campaign.id, campaign.round)).map((each) => standingOf(each, campaign.served));

@@ -17,9 +17,14 @@ export interface Step {
 const having = (all: readonly Standing[], ...statuses: MemberStatus[]): Standing[] =>
   all.filter(({ status }) => statuses.includes(status));
 
-/** One that needs no change, keeps an earlier round's run or is known to fail says nothing new of whether the change works. */
-const isTrial = ({ member, status }: Standing): boolean =>
-  member.wave !== undefined && !member.kept && !member.failedBefore && status !== "unchanged";
+/**
+ * One that needs no change, keeps an earlier round's run, is known to fail or was a person's before the run began
+ * says nothing new of whether the change works.
+ */
+function isTrial({ member, status, cause, run }: Standing): boolean {
+  const wasLeftAlone = cause === "taken_over" && !run?.pullRequest;
+  return member.wave !== undefined && !member.kept && !member.failedBefore && status !== "unchanged" && !wasLeftAlone;
+}
 
 const isUntried = ({ member }: Standing): boolean => member.wave === undefined;
 
@@ -86,12 +91,7 @@ export function floorMissed(campaign: Campaign, all: readonly Standing[]): strin
 function startSome(campaign: Campaign, all: readonly Standing[], candidates: readonly Standing[], room: number): Step {
   const affordable = affordableRuns(campaign, all);
   if (affordable < 1 && having(all, "working", "awaiting_ci").length === 0) {
-    const usd = (amount: number): string => `$${amount.toFixed(2)}`;
-    const spent = all.reduce((sum, { costUsd }) => sum + costUsd, 0);
-    const reason =
-      `The budget of ${usd(campaign.budgetUsd)} cannot set ${usd(allowanceOf(campaign))} aside ` +
-      `for another repository: ${usd(spent)} is spent.`;
-    return { change: { status: "halted", reason }, start: [] };
+    return { change: outOfBudget(campaign, all), start: [] };
   }
   const places = campaign.file.concurrentRuns - having(all, "working").length;
   const chosen = candidates.slice(0, Math.max(0, Math.min(room, places, affordable)));
@@ -99,6 +99,20 @@ function startSome(campaign: Campaign, all: readonly Standing[], candidates: rea
     change: { reason: undefined },
     start: chosen.map(({ member }) => ({ ...member, wave: member.wave ?? campaign.wave })),
   };
+}
+
+/** What is set aside for a change that waits for approval may yet come back, so that is no halt. */
+function outOfBudget(campaign: Campaign, all: readonly Standing[]): Partial<Campaign> {
+  const usd = (amount: number): string => `$${amount.toFixed(2)}`;
+  const spent = all.reduce((sum, { costUsd }) => sum + costUsd, 0);
+  const asking = having(all, "needs_approval").length;
+  const short =
+    `The budget of ${usd(campaign.budgetUsd)} cannot set ${usd(allowanceOf(campaign))} aside ` +
+    `for another repository: ${usd(spent)} is spent`;
+  const cure = `Raise it with \`pullwright campaign resume ${campaign.id} --budget USD\`.`;
+  if (asking === 0 || spent + allowanceOf(campaign) > campaign.budgetUsd + CRUMB)
+    return { status: "halted", reason: `${short}. ${cure}` };
+  return { reason: `${short}, and more is set aside until the approval of ${plural(asking, "change")}. ${cure}` };
 }
 
 /** A run's whole allowance is set aside until it is ready or has failed, so that many at once cannot overspend. */

@@ -23,7 +23,13 @@ export interface RerunTest {
 
 /** The part of a journal that only a campaign's runs have. */
 export type CampaignEvent =
-  | { readonly type: "check_ran"; readonly tree: string; readonly passed: boolean; readonly output: string }
+  | {
+      readonly type: "check_ran";
+      readonly command: string;
+      readonly tree: string;
+      readonly passed: boolean;
+      readonly output: string;
+    }
   /** `paths` are the files that it changed. */
   | {
       readonly type: "codemod_ran";
@@ -117,6 +123,12 @@ export interface CampaignSummary {
   /** The commonest first. */
   readonly causes: readonly { readonly cause: string; readonly count: number }[];
 }
+
+/** People have had their say on these failures, so they are neither tried again nor escalated. */
+export const isDecided = (cause?: string): boolean => ["closed", "reverted", "taken_over"].includes(cause ?? "");
+
+export const stuckIn = ({ causes }: CampaignSummary): number =>
+  causes.reduce((sum, { cause, count }) => sum + (isDecided(cause) ? 0 : count), 0);
 
 /** What the real campaign would cost. */
 export interface CostEstimate {

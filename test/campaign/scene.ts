@@ -18,6 +18,7 @@ const ended = (finalStatus: "needs_human" | "blocked", cause: string): JournalEv
 const ENDINGS = {
   ready: [{ type: "run_ended", finalStatus: "ready_for_review", reason: "Checked." }],
   failed: ended("needs_human", "proof_failed"),
+  takenOver: ended("needs_human", "taken_over"),
   outage: ended("blocked", "unavailable"),
   unchanged: [{ type: "change_found_needless" }, { type: "run_ended", finalStatus: "abandoned", reason: "Done." }],
   asking: [{ type: "approval_requested", subject: "risk", reason: "May I?" }],

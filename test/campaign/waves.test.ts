@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { openRecentRuns } from "../../src/app/dashboard/recent-runs.js";
 import { pauseCampaign, resumeCampaign, retryCampaign } from "../../src/campaign/steering.js";
 import { tick } from "../../src/campaign/tick.js";
+import { stuckIn } from "../../src/domain/campaign.js";
 import { campaignScene, type Ending } from "./scene.js";
 
 test("a repository with nothing to change gives its place in the pilot to the next", async () => {
@@ -10,6 +11,13 @@ test("a repository with nothing to change gives its place in the pilot to the ne
   expect((await look()).working).toEqual(["r0", "r1"]);
   expect((await end({ r0: "unchanged", r1: "ready" })).working).toEqual(["r2"]);
   expect((await end({ r2: "ready" })).working).toEqual(["r3", "r4", "r5"]);
+});
+
+test("a branch that a person has taken over is not stuck, and does not count against the floor", async () => {
+  const { look, end } = await campaignScene(2, { pilot: 1 });
+  await look();
+  const after = await end({ r0: "takenOver" });
+  expect([after.status, after.working, stuckIn(after)]).toEqual(["running", ["r1"], 0]);
 });
 
 test("a repository with nothing to change is no ticket in the overview", async () => {
@@ -59,6 +67,16 @@ test("each run's allowance is set aside, and a spent budget halts until it is ra
   expect((await look()).status).toBe("halted");
   await resumeCampaign(store.campaigns, "c", 15);
   expect((await look()).working).toEqual(["r2", "r3"]);
+});
+
+test("an allowance that is held for an approval makes the others wait, and is no halt", async () => {
+  const { look, end } = await campaignScene(2, { budget: { usd: 5, usdPerRepository: 4 } });
+  await look();
+  expect(await end({ r0: "asking" })).toMatchObject({
+    status: "running",
+    reason: expect.stringContaining("until the approval of 1 change"),
+  });
+  expect(await end({ r0: "ready" })).toMatchObject({ working: ["r1"], reason: undefined });
 });
 
 test("a pause starts nothing, even when the same file is run again", async () => {

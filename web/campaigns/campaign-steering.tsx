@@ -1,5 +1,5 @@
 import { useState } from "preact/hooks";
-import type { CampaignAction, CampaignReport } from "../../src/domain/campaign.js";
+import { type CampaignAction, type CampaignReport, stuckIn } from "../../src/domain/campaign.js";
 import { post } from "../core/api.js";
 import { dollars } from "../core/format.js";
 import { useAction } from "../core/use-api.js";
@@ -33,10 +33,11 @@ export function CampaignSteering({ campaign, onSteered }: { readonly campaign: C
     void send(action, budget ? { budgetUsd: Number(budget) } : undefined);
   };
   const mayPause = status === "running" || nextRoundAt !== undefined;
+  const stuck = stuckIn(campaign);
   const offered: Confirmed[] = [
     ...(status === "paused" || status === "halted" ? (["resume"] as const) : []),
-    ...(counts.failed > 0 ? (["retry"] as const) : []),
-    ...(counts.failed + counts.needs_approval > 0 && !dryRun ? (["escalate"] as const) : []),
+    ...(stuck > 0 ? (["retry"] as const) : []),
+    ...(stuck + counts.needs_approval > 0 && !dryRun ? (["escalate"] as const) : []),
   ];
   if (!mayPause && offered.length === 0) return null;
 

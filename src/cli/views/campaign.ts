@@ -5,6 +5,7 @@ import {
   MEMBER_LABELS,
   MEMBER_STATUSES,
   type MemberReport,
+  stuckIn,
 } from "../../domain/campaign.js";
 import { oneLine, tail } from "../../domain/text.js";
 import { dollars, indent, localTime, printable, type Style } from "../terminal.js";
@@ -96,7 +97,9 @@ function estimateView({ repositories, needingAgent, usd, atMostUsd, basis }: Cos
   );
 }
 
-function nextSteps({ id, status, served, dryRun, counts }: CampaignReport): (readonly [string, string])[] {
+function nextSteps(report: CampaignReport): (readonly [string, string])[] {
+  const { id, status, served, dryRun, counts } = report;
+  const stuck = stuckIn(report);
   const when = (applies: boolean, command: string, purpose: string) => (applies ? [[command, purpose] as const] : []);
   const isWatched = served && status === "running";
   if (dryRun) return when(isWatched, `campaign show ${id} --diffs`, "see what the service has found");
@@ -104,8 +107,8 @@ function nextSteps({ id, status, served, dryRun, counts }: CampaignReport): (rea
     ...when(isWatched, `campaign show ${id}`, "see how far the service has come"),
     ...when(counts.needs_approval > 0, "runs approve RUN", "grant what a run is waiting for"),
     ...when(counts.failed > 0, "runs show RUN", "see why one failed"),
-    ...when(counts.failed > 0, `campaign retry ${id}`, "start over in those that are stuck"),
-    ...when(counts.failed + counts.needs_approval > 0, `campaign escalate ${id}`, "hand them to their owners"),
+    ...when(stuck > 0, `campaign retry ${id}`, "start over in those that are stuck"),
+    ...when(stuck + counts.needs_approval > 0, `campaign escalate ${id}`, "hand them to their owners"),
     ...when(!isWatched && status !== "finished", `campaign resume ${id}`, "go on with the rest"),
   ];
 }
