@@ -21,6 +21,7 @@ import type { HeldRun } from "../ports/workflow.js";
 import { createProver, type Prover } from "../proof/prover.js";
 import type { Project, ProjectNotice, Projects } from "../toolchains/project.js";
 import { recordPolicy } from "./applied-policy.js";
+import { campaignRules } from "./campaign/rules.js";
 import { checkpointedChanges } from "./checkpoints.js";
 import type { ForgeLink } from "./forge-link.js";
 import { answeredTicket } from "./history.js";
@@ -196,7 +197,7 @@ function assembleAgent(
       complete: async (request) => (await openModels()).complete(request),
     },
     budget: settings.budget,
-    system: FIX_SYSTEM_PROMPT,
+    system: [FIX_SYSTEM_PROMPT, ...campaignRules(held.run.request.campaign)].join("\n\n"),
     opening() {
       const workingSet = lastEntry(held.entries, "working_set_chosen")?.workingSet;
       return fixOpening({ ticket: answeredTicket(held), tree, project, workingSet });

@@ -25,6 +25,8 @@ export interface ChangeFacts {
   readonly policyRisks: readonly string[];
   /** Lines of Markdown on what else the harness ran. */
   readonly moreEvidence?: readonly string[];
+  /** Tests that were flaky on the base passed every rerun on this change. */
+  readonly shownByReruns?: boolean;
 }
 
 /** The pull request's text. Cause and change are the model's words; the evidence is the harness's alone. */
@@ -84,7 +86,9 @@ export function risksOf(named: readonly string[], proof: Proof | undefined): str
   ];
 }
 
-function banner({ run, proof, approvedBy = "a person" }: ChangeFacts): string | undefined {
+function banner({ run, proof, shownByReruns, approvedBy = "a person" }: ChangeFacts): string | undefined {
+  if (proof.verdict === "checked" && shownByReruns)
+    return "> **Shown by reruns.** One run cannot prove this change, but what was flaky without it passed every rerun.";
   if (proof.verdict === "checked") return "> **Unproven.** Nothing broke, but no test fails without this change.";
   if (proof.verdict === "inconclusive")
     return "> **Unproven draft.** No test could be run, so nothing is known to work.";

@@ -1,9 +1,11 @@
+import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { type Catalogue, selectRepositories } from "../../src/campaign/selection.js";
 import { nextTime, parseCampaignFile } from "../../src/config/campaign-file.js";
 import { PullwrightError } from "../../src/domain/errors.js";
+import { strictScript } from "../../src/fix/campaign/strict-script.js";
 
 const LEAST = "name: Move\ntitle: Move it\nrepositories: work:acme/*\ncodemod: ./move\n";
 const parse = (text: string) => parseCampaignFile(text, "move.yml");
@@ -45,6 +47,17 @@ test("any value of any key is read or refused, and never crashes", () => {
     }
   });
   fc.assert(property, { seed: 10, numRuns: 50 });
+});
+
+test.each([
+  ["! true # The first of two.\n! false", 1],
+  ["! echo é | grep -q x; ! grep -q x <<END\ny\nEND\n! false", 0],
+  ["! no-such-program old_log", 127],
+  ["for file in $(no-such-program); do :; done", 127],
+  ["! command -v no-such-program", 0],
+  ["if ! true; then", 2],
+])("the check or codemod %j exits with %i", (script, code) => {
+  expect(spawnSync("bash", ["--norc", "-c", strictScript(script)]).status).toBe(code);
 });
 
 test("a schedule keeps its zone's hour when the clocks change", () => {

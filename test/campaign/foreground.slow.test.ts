@@ -55,6 +55,7 @@ test("a fix is published only once the harness's reruns show it", async () => {
   expect(JSON.stringify(model.requests[0]?.body.messages)).toMatch(/pick.test.js failed \d+ of 20 runs/);
   expect(member).toMatchObject({ status: "ready", pullRequest: { branch: "pullwright/campaign/flaky-tests" } });
   const { pullRequest } = await runRecord(services, runId);
+  expect(pullRequest?.body).not.toContain("**Unproven.**");
   expect(pullRequest?.body).toMatch(
     /pick.test.js`: failed \d+ of 20 runs on base, and passed (\d+) of \1 runs on head/,
   );
@@ -62,7 +63,8 @@ test("a fix is published only once the harness's reruns show it", async () => {
 
 test("a quarantine waits for approval", async () => {
   const skip = write("test/pick.test.js", `exit 77 # It tosses a coin.\n${FILES["test/pick.test.js"]}`);
-  const { member, services, runId, git } = await triage([plan("test/pick.test.js"), skip, FINISH]);
+  const { member, services, runId, git, model } = await triage([plan("test/pick.test.js"), skip, FINISH]);
+  expect(JSON.stringify(model.requests[0]?.body.system)).toContain("you may skip a test");
   expect([member?.status, git("branch", "--list", "pullwright/*")]).toEqual(["needs_approval", ""]);
 
   await approveRun(services, (await services.store.runs.get(runId)) as Run, "ben");

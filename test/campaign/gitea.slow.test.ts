@@ -43,7 +43,7 @@ test("the mended campaign ends with the right pull requests and causes", () => {
 
 test("the agent is told what the codemod did, and what still fails", () => {
   expect(drill.openings.get("missed")).toMatch(
-    /already changed these files: src\/greet.sh.*src\/other.sh:2:old_log bye/,
+    /already changed these files: src\/greet.sh.*! git grep -n old_log.*src\/other.sh:2:old_log bye/,
   );
   expect(drill.openings.get("broken")).toMatch(/verdict is failed.*greet.test.js/);
 });

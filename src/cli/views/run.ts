@@ -56,7 +56,7 @@ export function outcomeView(record: RunRecord, style: Style): string {
     ...(proof && record.stage !== "work" ? [proofView(proof, style)] : []),
     facts.flatMap(([name, value]) => (value ? `${style.dim(name.padEnd(12))}${printable(value)}` : [])).join("\n"),
     nextSteps(record)
-      .map(([command, purpose]) => `${`pullwright runs ${command}`.padEnd(44)}${style.dim(purpose)}`)
+      .map(([command, purpose]) => `${`pullwright runs ${command}`.padEnd(44)}  ${style.dim(purpose)}`)
       .join("\n"),
   ].join("\n\n");
 }

@@ -6,15 +6,13 @@ import { clipMiddle } from "../../domain/text.js";
 import { type Bench, inFreshSandbox } from "../../policy/changes/fresh-sandbox.js";
 import { summariseCommand } from "../../proof/diagnostics.js";
 import type { Workspace } from "../../workspace/workspace.js";
+import { strictScript } from "./strict-script.js";
 
 const OUTPUT_LENGTH = 3000;
 /** What a shell exits with for its own errors, and when it cannot find or start a program. */
 const BROKEN = [2, 126, 127];
 
 type EventOf<Type> = Extract<CampaignEvent, { type: Type }>;
-
-/** A script of several lines fails with its first failing one. */
-const strictly = (command: string): string => `set -e\n${command}`;
 
 function outcomeOf(result: CommandResult): { passed: boolean; output: string } {
   const passed = result.exitCode === 0 && !result.stoppedBy;
@@ -30,10 +28,10 @@ export async function runCheck(
 ): Promise<{ event: EventOf<"check_ran">; isBroken: boolean }> {
   const workbench = await project.openWorkbench(changes);
   try {
-    const result = await workbench.run({ script: strictly(command), signal });
+    const result = await workbench.run({ script: strictScript(command), signal });
     signal?.throwIfAborted();
     const isBroken = BROKEN.includes(result.exitCode) || result.stoppedBy !== undefined;
-    return { event: { type: "check_ran", tree, ...outcomeOf(result) }, isBroken };
+    return { event: { type: "check_ran", command, tree, ...outcomeOf(result) }, isBroken };
   } finally {
     await workbench.dispose();
   }
@@ -45,7 +43,7 @@ export function runCodemod(
   { command, registries }: NonNullable<CampaignTask["codemod"]>,
 ): Promise<{ event: EventOf<"codemod_ran">; changes: readonly FileChange[] }> {
   const { project, signal } = bench;
-  const script = strictly(command);
+  const script = strictScript(command);
   async function collect(result: CommandResult, workspace: Workspace) {
     signal?.throwIfAborted();
     const changes = await workspace.changes();

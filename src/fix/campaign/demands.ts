@@ -63,9 +63,15 @@ async function stillFlaky({ held }: FixContext, bench: Bench, proof: Proof): Pro
 const onTree = <Type extends "check_ran" | "tests_rerun">(entries: readonly JournalEntry[], type: Type, tree: string) =>
   entriesOf(entries, type).findLast((entry) => "tree" in entry && entry.tree === tree);
 
+export function passedReruns(entries: readonly JournalEntry[], tree: string): boolean {
+  const after = onTree(entries, "tests_rerun", tree);
+  return after?.tests.every(({ passes, failures }) => failures === 0 && passes >= after.runs) ?? false;
+}
+
 /** Lines of Markdown for a pull request: what the harness saw for the campaign, beside the proof of `tree`. */
 export function campaignEvidence(entries: readonly JournalEntry[], tree: string): string[] {
   const [before, after] = [flakyOnBase(entries), onTree(entries, "tests_rerun", tree)];
+  const check = onTree(entries, "check_ran", tree);
   const rates = (before?.tests ?? []).slice(0, SHOWN_TESTS).flatMap((test, index) => {
     const now = after?.tests[index];
     if (!before || !after || !now) return [];
@@ -73,7 +79,7 @@ export function campaignEvidence(entries: readonly JournalEntry[], tree: string)
   });
   return [
     ...(lastEntry(entries, "codemod_ran")?.passed ? ["- The campaign's codemod ran first, in the sandbox"] : []),
-    ...(onTree(entries, "check_ran", tree)?.passed ? ["- The campaign's check fails on base, and passes on head"] : []),
+    ...(check?.passed ? [`- The campaign's check fails on base, and passes on head: ${code(check.command)}`] : []),
     ...rates,
   ];
 }

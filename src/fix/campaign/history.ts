@@ -1,3 +1,4 @@
+import { codeBlock } from "../../domain/code-block.js";
 import { type EntryOf, entriesOf, type JournalEntry, lastEntry } from "../../domain/journal.js";
 import { clipMiddle } from "../../domain/text.js";
 import { describeRates } from "./reruns.js";
@@ -28,7 +29,8 @@ export function briefing(all: readonly JournalEntry[]): string[] {
   const feedback = lastEntry(before, "message_added")?.text;
   return [
     codemod && describeCodemod(codemod),
-    !feedback && check && !check.passed && `The campaign's check must pass, and does not yet. ${check.output}`,
+    check && `The campaign's check must pass:\n${codeBlock(clipMiddle(check.command, 4000), "sh")}`,
+    !feedback && check && !check.passed && `The check does not pass yet. ${check.output}`,
     flaky && `The harness found these flaky on the base:\n${describeRates(flaky)}\n\n${flaky.output}`,
     feedback && `The harness submitted those changes, with this outcome:\n${feedback}`,
   ].flatMap((paragraph) => paragraph || []);

@@ -2,7 +2,7 @@ import { type EntryOf, entriesOf, type JournalEvent, lastEntry } from "../../dom
 import type { Proof } from "../../domain/proof.js";
 import type { PullRequest } from "../../domain/run.js";
 import { approvals } from "../approvals.js";
-import { campaignEvidence } from "../campaign/demands.js";
+import { campaignEvidence, passedReruns } from "../campaign/demands.js";
 import type { FixContext } from "../context.js";
 import { describeChange, digestOf } from "../description.js";
 import { block, handBack } from "../endings.js";
@@ -109,6 +109,7 @@ async function wording(context: FixContext, branch: string, proof: Proof): Promi
     approvedBy: approvals(entries).get(flaggedSubject(proof)),
     policyRisks: policyRisks(entries),
     moreEvidence: campaignEvidence(entries, proof.head.tree),
+    shownByReruns: passedReruns(entries, proof.head.tree),
     template: run.request.forge && (await pullRequestTemplate(tree)),
   };
   const draft = lastEntry(entries, "pull_request_published")?.pullRequest.draft ?? run.request.draft;
