@@ -10,6 +10,8 @@ const TICKETS_PER_REPOSITORY = 10;
 /** Tickets keep coming all through the drill, so that each fault meets runs at every stage. */
 const MOST_UNDER_WAY = 9;
 const PATIENCE_MS = 400_000;
+/** For a statement that a worker sent just before it froze. */
+const IN_FLIGHT_MS = 200;
 
 interface RunRow {
   id: string;
@@ -17,16 +19,17 @@ interface RunRow {
   stage: string;
   reason: string | null;
   holder: string | null;
-  epoch: number;
   isPublished: boolean;
 }
 
 type Fault = "worker killed" | "worker frozen" | "PostgreSQL crashed" | "Temporal killed" | "server killed";
 
 const runsOf = (fleet: Fleet) =>
-  fleet.query<RunRow>(`select id, status, stage, reason, lease_epoch::int as epoch,
+  fleet.query<RunRow>(`select id, status, stage, reason,
     case when lease_expires_at > extract(epoch from now()) * 1000 then lease_holder end as holder,
     exists (select 1 from pull_requests where run_id = runs.id) as "isPublished" from runs`);
+
+const holds = ({ pid }: { pid: number }, { holder }: RunRow) => holder?.includes(`|${pid}|`);
 
 /** Gives tickets to a fleet of three workers while each of its parts fails, and counts what came of them. */
 export async function fleetDrill(
@@ -70,35 +73,52 @@ export async function fleetDrill(
     throw new Error(`Gave up waiting for ${what}.`);
   }
 
-  const takenOver = { killed: 0, frozen: 0 };
-  async function inject(fault: Fault, from: number, given: number): Promise<void> {
-    const { index, held } = await until(`a run to meet "${fault}"`, given, (runs) => {
+  /** The worker that is nearest to publishing, where a second holder could do the most harm. */
+  const busyWorker = (from: number, given: number) =>
+    until("a worker to be at a run", given, (runs) => {
       const open = runs.filter(({ isPublished }) => !isPublished);
       if (runs.length - open.length < from) return undefined;
-      // The nearer to publishing, the more harm a second holder could do.
       const [target] = ["publish", "prove", "work"].flatMap((stage) =>
         open.filter((run) => run.holder && run.stage === stage),
       );
-      const index = fleet.workers.findIndex(({ pid }) => target?.holder?.includes(`|${pid}|`));
-      return index >= 0 && { index, held: open.filter(({ holder }) => holder === target?.holder) };
+      return fleet.workers.find((worker) => target && holds(worker, target));
     });
-    say(`With ${issues.length} tickets given: ${fault}`);
-    if (fault === "PostgreSQL crashed") await fleet.postgres.restart("crash");
-    else if (fault === "Temporal killed") await fleet.temporal.restart();
-    else if (fault === "server killed") await fleet.replaceServer();
-    else if (fault === "worker killed") {
-      takenOver.killed += held.length;
-      await fleet.replaceWorker(index);
-    } else {
-      fleet.workers[index]?.child.kill("SIGSTOP");
-      const isTaken = (runs: RunRow[]) =>
-        held.filter(({ id, epoch }) => runs.some((run) => run.id === id && run.epoch > epoch));
-      const taken = await until("the frozen worker's runs to be published by others", given, (runs) =>
-        held.every(({ id }) => runs.some((run) => run.id === id && run.isPublished)) ? isTaken(runs) : undefined,
-      );
-      takenOver.frozen += taken.length;
-      fleet.workers[index]?.child.kill("SIGCONT");
+
+  /** What it holds is read once it is frozen, since it may have published in the meantime. */
+  async function freezeWorker(from: number, given: number) {
+    for (;;) {
+      const worker = await busyWorker(from, given);
+      worker.child.kill("SIGSTOP");
+      await sleep(IN_FLIGHT_MS);
+      const held = (await runsOf(fleet)).filter((run) => !run.isPublished && holds(worker, run));
+      if (held.length > 0) return { worker, held };
+      worker.child.kill("SIGCONT");
     }
+  }
+
+  const takenOver = { killed: 0, frozen: 0 };
+  let frozenSeconds = 0;
+  async function inject(fault: Fault, from: number, given: number): Promise<void> {
+    if (fault !== "worker killed" && fault !== "worker frozen") {
+      await busyWorker(from, given);
+      say(`With ${issues.length} tickets given: ${fault}`);
+      if (fault === "PostgreSQL crashed") return fleet.postgres.restart("crash");
+      return fault === "Temporal killed" ? fleet.temporal.restart() : fleet.replaceServer();
+    }
+    const { worker, held } = await freezeWorker(from, given);
+    say(`With ${issues.length} tickets given: ${fault}, at ${held.map(({ stage }) => stage).join(" and ")}`);
+    if (fault === "worker killed") {
+      takenOver.killed += held.length;
+      return fleet.replaceWorker(fleet.workers.indexOf(worker));
+    }
+    const frozenAt = Date.now();
+    // It lives, so nobody can take its runs before its leases have run out.
+    await until("the frozen worker's runs to be published by others", given, (runs) =>
+      held.every(({ id }) => runs.some((run) => run.id === id && run.isPublished)),
+    );
+    takenOver.frozen += held.length;
+    frozenSeconds = (Date.now() - frozenAt) / 1000;
+    worker.child.kill("SIGCONT");
   }
 
   try {
@@ -120,9 +140,11 @@ export async function fleetDrill(
     const proven = await fleet.query<{ commit: string }>(`select event::json #>> '{proof,head,commit}' as commit
       from journal where type = 'proof_recorded' and event::json #>> '{proof,verdict}' = 'proven'`);
     const found = await tally(repositories, issues, new Set(proven.map(({ commit }) => commit)));
+    for (const line of fleet.troubles()) say(line);
     return {
       faults,
       takenOver,
+      frozenSeconds,
       ...found,
       duplicates: { runs: runs.length - tickets, ...found.duplicates },
       crashes: fleet.crashes(),
@@ -140,7 +162,7 @@ interface Issue {
   readonly number: number;
 }
 
-/** What the forge itself has, once each ticket has been told of its pull request. */
+/** What the forge itself has, once each ticket has been told that its pull request is ready. */
 async function tally(repositories: readonly GiteaRepository[], issues: readonly Issue[], proven: ReadonlySet<string>) {
   const duplicates = { pullRequests: 0, branches: 0, comments: 0 };
   let delivered = 0;
@@ -154,7 +176,9 @@ async function tally(repositories: readonly GiteaRepository[], issues: readonly 
       const pullRequest = pullRequests.find(({ body }) => new RegExp(`^Closes \\S*#${number}\\b`).test(body));
       if (!pullRequest || !proven.has(pullRequest.head.sha)) continue;
       const isTold = async () =>
-        (await repository.comments(number)).some(({ body }) => body.includes(pullRequest.html_url));
+        (await repository.comments(number)).some(({ body }) =>
+          body.includes(`ready for review.**\n\nPull request: ${pullRequest.html_url}\n`),
+        );
       while (!(await isTold()) && Date.now() < deadline) await sleep(500);
       if (await isTold()) delivered++;
       duplicates.comments += Math.max(0, (await repository.comments(number)).length - 1);

@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { QueryResultRow } from "pg";
 import { launch } from "./command-line.js";
 import { makeFolder, removeFolder, writeFiles } from "./folders.js";
@@ -41,8 +42,10 @@ export async function startFleet({ workers: count, settings, variables, isDurabl
     const { child, output, ended } = running;
     started.push(running);
     while (!output.stdout.endsWith("\n}\n") || output.stdout.includes('"error"')) {
-      const ending = await Promise.race([ended, once(child.stdout, "data")]);
-      if (!Array.isArray(ending)) throw new Error(`${command[0]} ended with ${ending.code}: ${ending.stderr}`);
+      const ending = await Promise.race([ended, sleep(100)]);
+      if (ending) throw new Error(`${command[0]} ended with ${ending.code}: ${ending.stderr}`);
+      // A worker would wait for it for good.
+      if (temporal.ending()) throw new Error(temporal.ending());
     }
     return {
       pid: child.pid as number,

@@ -31,11 +31,12 @@ export async function startTemporal() {
     TEMPORAL_VERSION_CHECK_DISABLED: "1",
   };
   let server: ChildProcess;
+  let log = "";
 
   async function up() {
     // It must not outlive a test that is killed.
     server = spawn("setpriv", ["--pdeathsig=KILL", ...command], { env, stdio: ["ignore", "ignore", "pipe"] });
-    let log = "";
+    log = "";
     server.stderr?.on("data", (chunk) => {
       log = `${log}${chunk}`.slice(-4000);
     });
@@ -59,6 +60,8 @@ export async function startTemporal() {
     get pid() {
       return server.pid as number;
     },
+    /** Its last words, once it has ended. */
+    ending: () => ((server.exitCode ?? server.signalCode) === null ? undefined : `Temporal has ended. ${log}`),
     up,
     down,
     async restart() {
