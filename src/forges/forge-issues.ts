@@ -49,3 +49,23 @@ export const mediaTypeOf = (name: string): string =>
 
 /** The last step of a URL's path, as its uploader named it. */
 export const fileNameIn = (path: string): string => unescapeUrl(path.slice(path.lastIndexOf("/") + 1));
+
+/** One deleted repository must not hide the tickets of all the others. */
+export async function listEach<Ticket>(
+  places: Iterable<string>,
+  list: (place: string) => Promise<readonly Ticket[]>,
+  onRefusal?: (error: Error) => void,
+): Promise<Ticket[]> {
+  const tickets: Ticket[] = [];
+  for (const place of places) {
+    try {
+      tickets.push(...(await list(place)));
+    } catch (error) {
+      // An outage or a bad token would meet every other too.
+      if (!onRefusal || !(error instanceof RemoteError) || error.isPassing || error.failure === "unauthorized")
+        throw error;
+      onRefusal(error);
+    }
+  }
+  return tickets;
+}

@@ -57,8 +57,11 @@ export interface Tracker {
   /** The id of the ticket that a URL or key names, if it belongs to this tracker. Makes no request. */
   locate(urlOrKey: string): string | undefined;
   read(id: string): Promise<TrackedTicket>;
-  /** The open tickets that carry the label or are assigned to the agent. `updatedAt` lets a poller skip the unchanged. */
-  waiting(): Promise<readonly { readonly id: string; readonly updatedAt: number }[]>;
+  /**
+   * The open tickets that carry the label or are assigned to the agent. `updatedAt` lets a poller skip the unchanged.
+   * With `onRefusal`, a repository that is gone or has no issues is passed over.
+   */
+  waiting(onRefusal?: (error: Error) => void): Promise<readonly { readonly id: string; readonly updatedAt: number }[]>;
   discussion(id: string): Discussion;
   /** Whether this person may start or steer work on the ticket. On a forge that is write access to its repository. */
   maySteer(id: string, account: Account): Promise<boolean>;

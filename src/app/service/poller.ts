@@ -17,7 +17,8 @@ export function createPoller(store: Store, name: string): (tracker: Tracker) => 
     const now = Date.now();
     const listed: typeof known = new Map();
     const tickets: string[] = [];
-    for (const { id, updatedAt } of await tracker.waiting()) {
+    const refusals: Error[] = [];
+    for (const { id, updatedAt } of await tracker.waiting((error) => refusals.push(error))) {
       const before = known.get(id)?.updatedAt === updatedAt ? known.get(id) : undefined;
       if (!before?.isSettled) tickets.push(id);
       const seenAt = before?.seenAt ?? Date.now();
@@ -36,5 +37,6 @@ export function createPoller(store: Store, name: string): (tracker: Tracker) => 
       ...pullRequests.map(({ id }): JobName => ({ kind: "commands", lane: name, key: id })),
     ]);
     known = listed;
+    if (refusals.length > 0) throw refusals[0];
   };
 }

@@ -3,7 +3,7 @@ import type { Connection, ForgeSettings } from "../../config/connection-settings
 import { RemoteError } from "../../domain/remote-error.js";
 import type { Account } from "../../ports/discussion.js";
 import type { Tracker } from "../../ports/tracker.js";
-import { statusLabels } from "../forge-issues.js";
+import { listEach, statusLabels } from "../forge-issues.js";
 import { asListed, sameName } from "../web-address.js";
 import { projectOf, workItemAt } from "./addresses.js";
 import type { AzureApi } from "./api.js";
@@ -71,12 +71,9 @@ export function azureWorkItems(
       };
     },
 
-    async waiting() {
-      const tickets = [];
-      for (const project of new Set(projects.map((each) => asListed(each, projects)))) {
-        tickets.push(...(await waitingIn(api, states, project, settings.label)));
-      }
-      return tickets;
+    waiting(onRefusal) {
+      const distinct = new Set(projects.map((each) => asListed(each, projects)));
+      return listEach(distinct, (project) => waitingIn(api, states, project, settings.label), onRefusal);
     },
 
     discussion: (id) => workItemDiscussion(api, place(id).path, self),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Connection, ForgeSettings } from "../../config/connection-settings.js";
 import { RemoteError } from "../../domain/remote-error.js";
 import type { Attachment, TrackedTicket, Tracker, Trigger } from "../../ports/tracker.js";
-import { latestTrigger, mediaTypeOf, splitIssueId, statusLabels } from "../forge-issues.js";
+import { latestTrigger, listEach, mediaTypeOf, splitIssueId, statusLabels } from "../forge-issues.js";
 import { asListed, sameName, segmentsBelow } from "../web-address.js";
 import { canWrite } from "./access.js";
 import { type GiteaApi, repositoryRoute } from "./api.js";
@@ -118,11 +118,7 @@ export function giteaIssues(api: GiteaApi, { name, settings }: Connection<ForgeS
       };
     },
 
-    async waiting() {
-      const tickets = [];
-      for (const path of settings.repositories) tickets.push(...(await waitingIn(path)));
-      return tickets;
-    },
+    waiting: (onRefusal) => listEach(settings.repositories, waitingIn, onRefusal),
 
     discussion: (id) => giteaDiscussion(api, place(id).route, place(id).number),
     maySteer: async (id, person) => canWrite(api, place(id).route, person),

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import type { Connection, ForgeSettings } from "../../config/connection-settings.js";
 import type { Tracker } from "../../ports/tracker.js";
-import { splitIssueId, statusLabels } from "../forge-issues.js";
+import { listEach, splitIssueId, statusLabels } from "../forge-issues.js";
 import { asListed, segmentsBelow } from "../web-address.js";
 import { discussionOf } from "./comments.js";
 import type { Identity } from "./identity.js";
@@ -56,11 +56,7 @@ export function githubIssues(identity: Identity, { name, settings, variables }: 
       };
     },
 
-    async waiting() {
-      const tickets = [];
-      for (const path of settings.repositories) tickets.push(...(await waitingIn(path)));
-      return tickets;
-    },
+    waiting: (onRefusal) => listEach(settings.repositories, waitingIn, onRefusal),
 
     discussion: (id) => discussionOf(place(id).api, place(id).number),
     maySteer: async (id, account) => canWrite(place(id).api, account),

@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { Connection, ForgeSettings } from "../../config/connection-settings.js";
 import type { Account } from "../../ports/discussion.js";
 import type { TrackedTicket, Tracker, Trigger } from "../../ports/tracker.js";
-import { latestTrigger, splitIssueId, statusLabels } from "../forge-issues.js";
+import { latestTrigger, listEach, splitIssueId, statusLabels } from "../forge-issues.js";
 import { sameName } from "../web-address.js";
 import { canWrite } from "./access.js";
 import { locateProject } from "./addresses.js";
@@ -100,16 +100,17 @@ export function gitlabIssues(api: GitlabApi, { name, settings }: Connection<Forg
       };
     },
 
-    async waiting() {
-      const times = new Map<string, number>();
+    async waiting(onRefusal) {
       const filters = [{ labels: settings.label }, { assignee_id: (await api.self()).id }];
-      for (const path of settings.repositories) {
+      const waitingIn = async (path: string) => {
+        const times = new Map<string, number>();
         for (const filter of filters) {
           const request = { path: `${projectRoute(path)}/issues`, query: { state: "opened", ...filter } };
           for (const { iid, updated_at } of await api.list(request, issue)) times.set(`${path}#${iid}`, updated_at);
         }
-      }
-      return [...times].map(([id, updatedAt]) => ({ id, updatedAt }));
+        return [...times].map(([id, updatedAt]) => ({ id, updatedAt }));
+      };
+      return listEach(settings.repositories, waitingIn, onRefusal);
     },
 
     discussion: (id) => gitlabDiscussion(api, issueRoute(id)),
