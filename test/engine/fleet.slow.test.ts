@@ -4,6 +4,8 @@ import { Client, Connection } from "@temporalio/client";
 import { historyToJSON } from "@temporalio/common/lib/proto-utils";
 import { Worker } from "@temporalio/worker";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test, vi } from "vitest";
+import { composeServices } from "../../src/app/compose.js";
+import { moveState } from "../../src/app/copy-state.js";
 import { diagnoseFleet } from "../../src/app/diagnose-fleet.js";
 import { createCallerLimit } from "../../src/app/serving/rate-limit.js";
 import type { Charge } from "../../src/domain/conversation.js";
@@ -110,6 +112,22 @@ test("replicas and workers share the limits, and each takes over from another", 
   const waits = [await one("ana"), await other("ana"), await other("ben")];
   vi.restoreAllMocks();
   expect(waits.map((seconds) => seconds > 0)).toEqual([false, true, false]);
+});
+
+test("a run that waits on a laptop goes on under Temporal, once its state is moved", async () => {
+  const laptop = await engineScene(async () => ({}));
+  await laptop.add("a1");
+  const embedded = await laptop.start({ work: () => published(1), lookMs: 500 });
+  await laptop.reaches("a1", { status: "following" });
+  await embedded.stop();
+  await laptop.services.close();
+
+  const { variables, start, reaches } = await engineScene(fleet);
+  const moving = await composeServices({ variables: { ...variables, PULLWRIGHT_HOME: laptop.services.home } });
+  await moveState(moving, new AbortController().signal).finally(moving.close);
+  await start({ work: () => [], look: () => DONE });
+  await reaches("a1", { status: "ended" });
+  await expect(workflowOf("a1").result()).resolves.toBeUndefined();
 });
 
 test("a run at work stops when the fleet's money is spent", async () => {
