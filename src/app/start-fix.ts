@@ -19,6 +19,8 @@ export interface FixOrder {
   readonly request: RunRequest;
   /** Start anew even if this work has a run. */
   readonly again: boolean;
+  /** Comes after the checks. If it fails, there is no run. */
+  beforeCreating?(): Promise<void>;
 }
 
 /** The run for this ticket and repository: the one that exists, or a new one once it is clear that it can start. */
@@ -31,6 +33,7 @@ export function findOrCreateFix(services: Services, order: FixOrder): Promise<{ 
     if (known) return { run: known, created: false };
 
     await checkThatItCanStart(services, repository, request);
+    await order.beforeCreating?.();
     const id = randomBytes(5).toString("hex");
     return services.store.runs.create({ id, kind: "fix", key, ticket, request }, { supersede: again });
   });

@@ -36,7 +36,8 @@ export async function offerLocalModel(services: Services, lack: NoModelError): P
 }
 
 /** Before the run starts, so that its time budget does not pay for the wait. */
-export async function downloadModel({ services, signal }: Invocation, id: string): Promise<void> {
+export async function downloadModel({ services, signal }: Invocation, id: string | undefined): Promise<void> {
+  if (!id) return;
   let line: StatusLine | undefined;
   let told = -1;
   const onProgress = (done: number, total: number): void => {

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { pullwright } from "../support/command-line.js";
+import { fakeLlama } from "../support/fake-llama.js";
 import { fixScene, MODEL } from "../support/fix-scene.js";
 import { temporaryFolder, writeFiles } from "../support/folders.js";
 import { BUGGY_PROJECT, call, FIXED_SOURCE, following, NEW_TEST, TICKET } from "../support/scripted-fix.js";
@@ -43,6 +44,9 @@ test("a wrong call or wrong settings exit 2, name the cause and leave no run", a
   }
   const keyless = await scene.start(["run", TICKET, "--json"], { variables: { ANTHROPIC_API_KEY: "" } }).ended;
   expect([keyless.code, keyless.json.error.message]).toEqual([2, "No model is set."]);
+  const variables = { ...fakeLlama().variables, HF_ENDPOINT: scene.model.url };
+  const absent = await scene.start(["run", TICKET, "--model", "local/a/b/c.gguf"], { variables }).ended;
+  expect([absent.code, absent.stderr]).toEqual([2, expect.stringContaining("answered 404 for c.gguf")]);
   expect((await scene.pullwright("runs", "list", "--json")).json).toEqual([]);
 });
 

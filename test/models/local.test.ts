@@ -57,7 +57,8 @@ async function hub({ stored = WEIGHTS, stalls = false, ranges = true, status = 3
     const facts = { "x-linked-etag": `"${sha256(WEIGHTS)}"`, "x-linked-size": WEIGHTS.length };
     response.writeHead(isKnown ? status : 404, { location: storage, ...facts }).end();
   });
-  return { reads, cut: () => void stalled?.socket?.end(), variables: { HF_ENDPOINT: endpoint, HF_TOKEN: "made-up" } };
+  const variables = { ...fakeLlama().variables, HF_ENDPOINT: endpoint, HF_TOKEN: "made-up" };
+  return { reads, cut: () => void stalled?.socket?.end(), variables };
 }
 
 test.each([true, false])(
@@ -84,12 +85,13 @@ test("deletes a download that does not match its checksum", async () => {
   expect(files()).toEqual([]);
 });
 
-test("downloads nothing that the hub refuses or the memory cannot hold", async () => {
+test("downloads nothing that the hub refuses or this machine cannot run", async () => {
   await expect(machine((await hub({ status: 403 })).variables).download()).rejects.toThrow(
     /answered 403 for tiny.gguf/,
   );
   const { reads, variables } = await hub();
   await expect(machine(variables, 0.4e9).download()).rejects.toThrow(/needs over 0.5 GB of memory.* has 0.4 GB/);
+  await expect(machine({ ...variables, PATH: "" }).download()).rejects.toThrow(/llama-server is not on PATH/);
   expect(reads).toEqual([]);
 });
 

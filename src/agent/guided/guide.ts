@@ -137,6 +137,6 @@ function complaintAbout({ step, results }: Move): string {
   // The command and the places tell a model that sees one definition nothing.
   const output = setback?.name === "run_tests" ? setback.output.replace(/^.*\n\n|\n +at .*/g, "") : setback?.output;
   if (output) return `That did not work:\n${head(output, LONGEST.complaint)}`;
-  if (results.length === 0) return "That changed nothing, so the bug is still there.";
+  if (results.length === 0) return `That changed nothing${step === "fix" ? ", so the bug is still there" : ""}.`;
   return step === "test" ? "That test passes with the bug in place, so it does not show it." : "That did not work.";
 }

@@ -46,13 +46,19 @@ async function fix(invocation: Invocation, ticket: Ticket | string, options: Run
   const { repo, base, model, budget, includeUncommitted, draft, again = false } = options;
   const wishes = { repo, base, model, budgetUsd: budget, includeUncommitted, draft, requestedBy: user };
   const order = await orderFor(services, { ...wishes, ticket, again });
-  const { run, created } = await findOrCreateFix(services, order).catch(async (error: unknown) => {
+  // A run keeps its model, so one whose download failed would hold the ticket even after a key is set.
+  const startWith = (model: string | undefined) =>
+    findOrCreateFix(services, {
+      ...order,
+      request: { ...order.request, model },
+      beforeCreating: () => downloadModel(invocation, model),
+    });
+  const { run, created } = await startWith(model).catch(async (error: unknown) => {
     if (!(error instanceof NoModelError)) throw error;
-    const local = await offerLocalModel(services, error);
-    return findOrCreateFix(services, { ...order, request: { ...order.request, model: local } });
+    return startWith(await offerLocalModel(services, error));
   });
-  const named = model ?? run.request.model;
-  if (named && (!run.finalStatus || run.finalStatus === "blocked")) await downloadModel(invocation, named);
+  if (!created && (!run.finalStatus || run.finalStatus === "blocked"))
+    await downloadModel(invocation, model ?? run.request.model);
   introduce(run, created);
   if (run.finalStatus === "blocked") await retryRun(services, run, user);
   await followRun(invocation, run, options);

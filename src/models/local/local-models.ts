@@ -94,6 +94,7 @@ export class LlamaModels implements LocalModels {
 
   async #fetch({ path, hub }: ModelFile, download: Download): Promise<void> {
     if (!hub || existsSync(path)) return;
+    await this.#program();
     const [{ downloadModel }, { HubClient }] = await Promise.all([import("./download.js"), import("./hub.js")]);
     const { host, tryLock } = this.machine;
     await downloadModel({ ...download, hub: new HubClient(hub, host.variables), path, memory: this.#memory, tryLock });
