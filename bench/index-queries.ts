@@ -1,4 +1,4 @@
-import { closeSync, openSync, readFileSync, readSync } from "node:fs";
+import { closeSync, openSync, readdirSync, readFileSync, readSync } from "node:fs";
 import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import type { LexicalView } from "../src/codebase/index/lexical-view.js";
@@ -26,7 +26,7 @@ export async function queryFigures(): Promise<Figure[]> {
     return [
       ...(await identifierFigures("A rare identifier", RARE, 200, files, repo)),
       ...(await identifierFigures("A common identifier", COMMON, 5, files, repo)),
-      ...(await ticketFigures(files, repo)),
+      ...(await ticketFigures(files, repo, join(home, "index"))),
     ];
   });
 }
@@ -91,13 +91,22 @@ function linesWith(word: string, content: Buffer): number {
   return lineStarts.size;
 }
 
-async function ticketFigures(files: LexicalView, repo: string): Promise<Figure[]> {
+/** The targets are for a warm page cache, and some machines empty theirs within minutes. */
+function bringIntoMemory(folder: string): void {
+  for (const entry of readdirSync(folder, { recursive: true, withFileTypes: true }))
+    if (entry.isFile()) readFileSync(join(entry.parentPath, entry.name));
+}
+
+async function ticketFigures(files: LexicalView, repo: string, indexFolder: string): Promise<Figure[]> {
   const [tickets, earlier] = [ticketsOf(files, repo, 0), ticketsOf(files, repo, 1)];
-  const database = new Sqlite(join(await kept("fts5", (folder) => fillFts5(folder, files, repo)), "words.db"));
+  const peerFolder = await kept("fts5", (folder) => fillFts5(folder, files, repo));
+  bringIntoMemory(peerFolder);
+  const database = new Sqlite(join(peerFolder, "words.db"));
   const query = database.prepare("select rowid from words where words match ? order by rank limit 20");
   const peer = await cpuMsOf((round) => query.all(tickets[round]?.map((word) => `"${word}"`).join(" OR ")), TICKETS);
   database.close();
   const rank = (words: readonly string[]) => files.rank(new Map(words.map((word) => [word, 1])), { limit: 20 });
+  bringIntoMemory(indexFolder);
   // As in a service that has had other tickets: the code is compiled, and the commonest words are counted.
   for (const words of [...earlier, ...earlier]) rank(words);
   const times: number[] = [];

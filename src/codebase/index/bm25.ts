@@ -8,6 +8,12 @@ const COMMON_SHARE = 0.05;
 /** From this share on, a number for every document is quicker to add up than the term's postings. */
 const DENSE_SHARE = 0.2;
 const MOST_DENSE_BYTES = 24 * 2 ** 20;
+const COLUMNS_AT_ONCE = 4;
+
+interface Column {
+  readonly gain: number;
+  readonly shares: Float32Array;
+}
 
 /** What scoring has learnt about one tree, kept for the next ticket. */
 export class ScoringMemo {
@@ -34,14 +40,17 @@ export class Bm25 {
   scores(terms: ReadonlyMap<string, number>): Float64Array {
     const { copies, withTerms } = this.statistics;
     const scores = new Float64Array(copies.length);
+    const columns: Column[] = [];
     for (const [term, weight] of terms) {
       if (!weight) continue;
       const postings = this.memo.denseShares.has(term) ? [] : this.postingsOf(term);
       const holders = this.memo.commonCounts.get(term) ?? this.count(term, postings);
       const gain = weight * (K1 + 1) * Math.log(1 + (withTerms - holders + 0.5) / (holders + 0.5));
-      if (holders > DENSE_SHARE * withTerms) addShares(scores, gain, this.sharesOf(term, postings));
+      if (holders > DENSE_SHARE * withTerms) columns.push({ gain, shares: this.sharesOf(term, postings) });
       else this.add(scores, gain, postings);
+      if (columns.length === COLUMNS_AT_ONCE) addColumns(scores, columns.splice(0));
     }
+    addColumns(scores, columns);
     return scores;
   }
 
@@ -69,8 +78,17 @@ export class Bm25 {
   }
 }
 
-function addShares(scores: Float64Array, gain: number, shares: Float32Array): void {
-  for (let doc = 0; doc < scores.length; doc++) (scores[doc] as number) += gain * (shares[doc] as number);
+/** One pass for four columns takes half as long as four passes. */
+function addColumns(scores: Float64Array, [first, ...others]: readonly Column[]): void {
+  if (!first) return;
+  const none = { gain: 0, shares: first.shares };
+  const [second = none, third = none, fourth = none] = others;
+  const [a, b, c, d] = [first.shares, second.shares, third.shares, fourth.shares];
+  const [gainA, gainB, gainC, gainD] = [first.gain, second.gain, third.gain, fourth.gain];
+  for (let doc = 0; doc < scores.length; doc++) {
+    (scores[doc] as number) +=
+      gainA * (a[doc] as number) + gainB * (b[doc] as number) + gainC * (c[doc] as number) + gainD * (d[doc] as number);
+  }
 }
 
 /** By document: the count at which a term earns half of its gain. */
