@@ -28,7 +28,7 @@ const ADAPTERS = [
   "telemetry",
   "tool-servers",
 ];
-const COMPOSITION_ROOT = "^src/app/compose";
+const COMPOSITION_ROOT = "^src/app/compose/";
 
 /** The one way from an entry point to another: a command starts it, through one file. */
 const STARTS = { serve: "server/server", mcp: "mcp/(stdio|http)", acp: "acp/agent" };

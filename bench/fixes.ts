@@ -7,7 +7,7 @@ import type { Proof } from "../src/domain/proof.js";
 import type { Figure } from "./figure.js";
 import { git, readTasks, scratchClone, type Task } from "./tasks.js";
 
-const CLI = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const CLI = fileURLToPath(new URL("../dist/bundle/main.js", import.meta.url));
 /** Kept between runs, so that environments are installed once. */
 const HOME = join(tmpdir(), "pullwright-fixes");
 const SCRATCH = join(HOME, "fixes");

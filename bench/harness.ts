@@ -58,7 +58,7 @@ async function sandboxCost(home: string, repo: string): Promise<Figure> {
 
 async function startUp(): Promise<Figure> {
   const [help, node] = await sideBySide(
-    () => execute(process.execPath, ["dist/cli/main.js", "--help"]),
+    () => execute(process.execPath, ["dist/bundle/main.js", "--help"]),
     () => execute(process.execPath, ["-e", "0"]),
   );
   return {

@@ -2,9 +2,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { z } from "zod";
-import { composeServices } from "../src/app/compose.js";
+import { composeServices } from "../src/app/compose/compose.js";
+import { withRepository } from "../src/app/repositories/with-repository.js";
 import type { Services } from "../src/app/services.js";
-import { withRepository } from "../src/app/with-repository.js";
 import type { Codebase } from "../src/codebase/codebase.js";
 
 const row = z.object({

@@ -9,7 +9,7 @@ import type { Figure } from "./figure.js";
 import { buildCases, type Case } from "./review-case-builder.js";
 import { readTasks } from "./tasks.js";
 
-const CLI = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const CLI = fileURLToPath(new URL("../dist/bundle/main.js", import.meta.url));
 const TASKS = 8;
 const NEAR_LINES = 10;
 const FAULTS: readonly Finding["category"][] = ["correctness", "security", "concurrency", "api_misuse", "proof"];

@@ -6,7 +6,7 @@ import { makeFolder, removeFolder } from "../test/support/folders.js";
 import { createRepository } from "../test/support/repositories.js";
 import { type Figure, median } from "./figure.js";
 
-const CLI = fileURLToPath(new URL("../dist/cli/main.js", import.meta.url));
+const CLI = fileURLToPath(new URL("../dist/bundle/main.js", import.meta.url));
 const ROUNDS = 3;
 const FILES = 10;
 const TEST_COMMAND = "node --test --test-concurrency=1";

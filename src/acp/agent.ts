@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { isAbsolute } from "node:path";
 import { Readable, Writable } from "node:stream";
 import { type AgentContext, agent, ndJsonStream, PROTOCOL_VERSION, RequestError } from "@agentclientprotocol/sdk";
-import { withRepository } from "../app/with-repository.js";
+import { withRepository } from "../app/repositories/with-repository.js";
 import { ownVersion } from "../config/version.js";
 import { explain, isErrorOfKind, PullwrightError } from "../domain/errors.js";
 import { Editor } from "./editor.js";

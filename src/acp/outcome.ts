@@ -1,4 +1,4 @@
-import type { RunRecord } from "../app/run-record.js";
+import type { RunRecord } from "../app/runs/run-record.js";
 
 const list = (title: string, items: readonly string[] = []): string[] =>
   items.length > 0 ? [`${title}:\n\n${items.map((item) => `- ${item}`).join("\n")}`] : [];

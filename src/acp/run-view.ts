@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { ToolCallContent, ToolKind } from "@agentclientprotocol/sdk";
 import { isInTree, tidyPath } from "../agent/tools/paths.js";
-import { fileEdits } from "../app/file-edits.js";
+import { fileEdits } from "../app/runs/file-edits.js";
 import type { Services } from "../app/services.js";
 import { isRecord } from "../config/document.js";
 import type { StoredChange } from "../domain/change.js";

@@ -1,7 +1,7 @@
 import type { ContentBlock, StopReason } from "@agentclientprotocol/sdk";
-import { orderFor } from "../app/order.js";
-import { findOrCreateFix } from "../app/start-fix.js";
-import { retryRun, reviseRun } from "../app/steer-run.js";
+import { orderFor } from "../app/runs/order.js";
+import { findOrCreateFix } from "../app/runs/start-fix.js";
+import { retryRun, reviseRun } from "../app/runs/steer-run.js";
 import { PullwrightError } from "../domain/errors.js";
 import type { Run, RunRequest } from "../domain/run.js";
 import { type Prompt, readPrompt, ticketOf } from "./prompt.js";

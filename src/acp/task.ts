@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { driveRun } from "../app/drive-run.js";
-import { findRun } from "../app/find-run.js";
-import { applyChange } from "../app/run-change.js";
-import { runRecord } from "../app/run-record.js";
+import { driveRun } from "../app/runs/drive-run.js";
+import { findRun } from "../app/runs/find-run.js";
+import { applyChange } from "../app/runs/run-change.js";
+import { runRecord } from "../app/runs/run-record.js";
+import { approveRun, cancelRun } from "../app/runs/steer-run.js";
 import { reportStatus } from "../app/service/status-comment.js";
 import type { Services } from "../app/services.js";
-import { approveRun, cancelRun } from "../app/steer-run.js";
 import { sendTraces } from "../app/telemetry/traces.js";
 import { explain } from "../domain/errors.js";
 import { lastEntry } from "../domain/journal.js";

@@ -5,9 +5,9 @@ import { isErrorOfKind } from "../domain/errors.js";
 import { toolchainCommandsOf } from "../policy/commands/ecosystems.js";
 import { createFolderCommandPolicy, type FolderCommandPolicy } from "../policy/commands/folder-commands.js";
 import type { Repository } from "../ports/git.js";
-import { settingsAt } from "./repository-settings.js";
+import { settingsAt } from "./repositories/repository-settings.js";
+import { withRepository } from "./repositories/with-repository.js";
 import type { Services } from "./services.js";
-import { withRepository } from "./with-repository.js";
 
 export interface CommandPolicyOrder {
   readonly repo: string;

@@ -9,9 +9,9 @@ import type { Repository } from "../ports/git.js";
 import { createProver, type Prover } from "../proof/prover.js";
 import type { Project } from "../toolchains/project.js";
 import type { TrustLevel } from "../workspace/workspace.js";
-import { settingsAt } from "./repository-settings.js";
+import { settingsAt } from "./repositories/repository-settings.js";
+import { withRepository } from "./repositories/with-repository.js";
 import type { Services } from "./services.js";
-import { withRepository } from "./with-repository.js";
 
 export interface Watching {
   readonly signal: AbortSignal;

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import type { Steering } from "../app/campaigns/commands.js";
-import type { RunChange } from "../app/run-change.js";
+import type { RunChange } from "../app/runs/run-change.js";
 import { campaignTooLarge, MAX_CAMPAIGN_BYTES } from "../config/campaign-file.js";
 import type { CampaignReport, CampaignSummary } from "../domain/campaign.js";
 import { explain, PullwrightError } from "../domain/errors.js";

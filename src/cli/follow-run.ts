@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { driveRun } from "../app/drive-run.js";
 import { isWorkersRun } from "../app/fleet-mode.js";
-import { type RunRecord, runRecord } from "../app/run-record.js";
+import { driveRun } from "../app/runs/drive-run.js";
+import { type RunRecord, runRecord } from "../app/runs/run-record.js";
+import { watchUntilRest } from "../app/runs/watch-run.js";
 import { reportStatus } from "../app/service/status-comment.js";
 import { sendTraces } from "../app/telemetry/traces.js";
-import { watchUntilRest } from "../app/watch-run.js";
 import { isErrorOfKind } from "../domain/errors.js";
 import type { Run } from "../domain/run.js";
 import { spendOf } from "../domain/spend.js";

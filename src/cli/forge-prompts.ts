@@ -1,6 +1,6 @@
 import * as prompts from "@clack/prompts";
-import { FORGE_KINDS, type ForgeAnswers, PROBLEM_WITH, testForge } from "../app/connect-forge.js";
 import type { Services } from "../app/services.js";
+import { FORGE_KINDS, type ForgeAnswers, PROBLEM_WITH, testForge } from "../app/setup/connect-forge.js";
 import type { Diagnosis } from "../domain/diagnosis.js";
 import { Interrupted } from "./failure.js";
 import { styleFor } from "./terminal.js";

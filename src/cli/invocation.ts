@@ -1,5 +1,5 @@
 import { constants, userInfo } from "node:os";
-import { composeServices } from "../app/compose.js";
+import { composeServices } from "../app/compose/compose.js";
 import type { Services } from "../app/services.js";
 import { Interrupted } from "./failure.js";
 

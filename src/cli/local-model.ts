@@ -1,5 +1,5 @@
+import type { NoModelError } from "../app/runs/start-fix.js";
 import type { Services } from "../app/services.js";
-import type { NoModelError } from "../app/start-fix.js";
 import { explain, isErrorOfKind, PullwrightError } from "../domain/errors.js";
 import { fileSize } from "../domain/text.js";
 import { Interrupted } from "./failure.js";

@@ -1,4 +1,4 @@
-import { composeServices } from "../app/compose.js";
+import { composeServices } from "../app/compose/compose.js";
 import type { Services } from "../app/services.js";
 import type { Log } from "../app/telemetry/observer.js";
 import { installationSettings } from "../config/settings-files.js";

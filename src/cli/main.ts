@@ -2,7 +2,7 @@
 import { CommanderError } from "commander";
 import { errorCode, PullwrightError } from "../domain/errors.js";
 import { reportFailure } from "./failure.js";
-import { createProgram } from "./program.js";
+import { createProgram } from "./program/program.js";
 
 // Neither a reader that leaves early, such as `head`, nor a log on a full disk may end a run.
 process.stderr.on("error", () => {});

@@ -1,5 +1,5 @@
-import type { RunChange } from "../app/run-change.js";
-import type { RunRecord } from "../app/run-record.js";
+import type { RunChange } from "../app/runs/run-change.js";
+import type { RunRecord } from "../app/runs/run-record.js";
 import type { GlobalOptions } from "./invocation.js";
 import { print, printable, printJson, styleFor } from "./terminal.js";
 import { detailView, outcomeView, type RunHeading } from "./views/run.js";

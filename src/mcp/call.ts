@@ -1,5 +1,5 @@
 import { blocked, failed, type Tool, type ToolAnswer, type ValidCall } from "../agent/tool.js";
-import { refusalFor } from "../app/serving/refusal.js";
+import { refusalFor } from "../app/requests/refusal.js";
 import type { Json } from "../domain/conversation.js";
 import { oneLine } from "../domain/text.js";
 import { MCP_LIMITS, type Visit } from "./desk.js";

@@ -1,8 +1,8 @@
 import { startLocalService } from "../app/dashboard/local-service.js";
-import type { PrivateWorkspace } from "../app/private-workspace.js";
+import type { PrivateWorkspace } from "../app/repositories/private-workspace.js";
+import type { Caller } from "../app/requests/access.js";
 import type { Service } from "../app/service/service.js";
 import type { Services } from "../app/services.js";
-import type { Caller } from "../app/serving/access.js";
 import type { Budget } from "../config/budget-settings.js";
 import { resolveSettings } from "../config/settings-files.js";
 import type { RunRequest } from "../domain/run.js";

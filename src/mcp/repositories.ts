@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { whereaboutsOf } from "../app/order.js";
+import { withRepository } from "../app/repositories/with-repository.js";
+import { Refusal } from "../app/requests/refusal.js";
+import { servedLocation } from "../app/requests/repositories.js";
+import { whereaboutsOf } from "../app/runs/order.js";
 import type { Services } from "../app/services.js";
-import { Refusal } from "../app/serving/refusal.js";
-import { servedLocation } from "../app/serving/repositories.js";
-import { withRepository } from "../app/with-repository.js";
 import { installationSettings } from "../config/settings-files.js";
 import { PullwrightError } from "../domain/errors.js";
 import type { RunRequest } from "../domain/run.js";

@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { defineTool, succeeded, type Tool } from "../agent/tool.js";
-import { orderFor } from "../app/order.js";
-import { changeOf } from "../app/run-change.js";
-import { LIMITS } from "../app/serving/limits.js";
-import { cancelRun, retryRun, reviseRun } from "../app/steer-run.js";
+import { LIMITS } from "../app/requests/limits.js";
+import { orderFor } from "../app/runs/order.js";
+import { changeOf } from "../app/runs/run-change.js";
+import { cancelRun, retryRun, reviseRun } from "../app/runs/steer-run.js";
 import { PullwrightError } from "../domain/errors.js";
 import type { Run } from "../domain/run.js";
 import { type Ticket, URL_OR_KEY } from "../domain/ticket.js";

@@ -6,7 +6,7 @@ import {
   type ServerContext,
 } from "@modelcontextprotocol/server";
 import type { Tool } from "../agent/tool.js";
-import type { Caller } from "../app/serving/access.js";
+import type { Caller } from "../app/requests/access.js";
 import { ownVersion } from "../config/version.js";
 import type { Json } from "../domain/conversation.js";
 import { exposeInvisible } from "../domain/invisible.js";

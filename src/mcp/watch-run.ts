@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { wordsOf } from "../app/dashboard/step-words.js";
-import { runRecord } from "../app/run-record.js";
+import { runRecord } from "../app/runs/run-record.js";
 import type { Services } from "../app/services.js";
 import { oneLine } from "../domain/text.js";
 import type { Visit } from "./desk.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { describeFixTools, type ToolDescription } from "../agent/fix-tools.js";
 import { blocked, defineTool, succeeded, type Tool } from "../agent/tool.js";
-import { openPrivateWorkspace, type PrivateWorkspace } from "../app/private-workspace.js";
+import { openPrivateWorkspace, type PrivateWorkspace } from "../app/repositories/private-workspace.js";
 import { isRecord } from "../config/document.js";
 import type { Json } from "../domain/conversation.js";
 import { PullwrightError } from "../domain/errors.js";

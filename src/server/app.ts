@@ -1,7 +1,7 @@
 import { Hono } from "hono";
-import { LIMITS } from "../app/serving/limits.js";
-import { createRateLimit } from "../app/serving/rate-limit.js";
-import { Refusal, refusalFor, tooMany } from "../app/serving/refusal.js";
+import { LIMITS } from "../app/requests/limits.js";
+import { createRateLimit } from "../app/requests/rate-limit.js";
+import { Refusal, refusalFor, tooMany } from "../app/requests/refusal.js";
 import { oneLine } from "../domain/text.js";
 import { apiRoutes } from "./api/api.js";
 import { API_ROOT, type Exchange, type NodeEnv } from "./exchange.js";

@@ -1,4 +1,4 @@
-import { Refusal } from "../app/serving/refusal.js";
+import { Refusal } from "../app/requests/refusal.js";
 import type { Exchange } from "./exchange.js";
 import type { ServerParts } from "./parts.js";
 

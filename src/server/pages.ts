@@ -1,8 +1,8 @@
 import { readdir, readFile } from "node:fs/promises";
 import { extname } from "node:path";
 import type { MiddlewareHandler } from "hono";
-import { isOpenServer, refuseOtherHosts } from "../app/serving/access.js";
-import { Refusal } from "../app/serving/refusal.js";
+import { isOpenServer, refuseOtherHosts } from "../app/requests/access.js";
+import { Refusal } from "../app/requests/refusal.js";
 import { errorCode } from "../domain/errors.js";
 import { lazy } from "../domain/lazy.js";
 import type { NodeEnv } from "./exchange.js";

@@ -1,9 +1,9 @@
 import type { IncomingHttpHeaders } from "node:http";
 import type { RecentRuns } from "../app/dashboard/recent-runs.js";
+import type { Caller } from "../app/requests/access.js";
+import type { BodyReader } from "../app/requests/body.js";
 import type { Service } from "../app/service/service.js";
 import type { Services } from "../app/services.js";
-import type { Caller } from "../app/serving/access.js";
-import type { BodyReader } from "../app/serving/body.js";
 import type { ServerSettings } from "../config/server-settings.js";
 import type { RunFeed } from "./run-feed.js";
 import type { SignIn } from "./sign-in/sign-in.js";

@@ -1,5 +1,5 @@
-import type { Caller, Role } from "../app/serving/access.js";
-import { Refusal } from "../app/serving/refusal.js";
+import type { Caller, Role } from "../app/requests/access.js";
+import { Refusal } from "../app/requests/refusal.js";
 import { namesRepository } from "../config/settings-files.js";
 import type { ServerParts } from "./parts.js";
 

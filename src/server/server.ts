@@ -4,11 +4,11 @@ import { getRequestListener } from "@hono/node-server";
 import { startLocalService } from "../app/dashboard/local-service.js";
 import { overviewOf } from "../app/dashboard/overview.js";
 import { LONGEST_PERIOD_DAYS, openRecentRuns } from "../app/dashboard/recent-runs.js";
+import { createAccess } from "../app/requests/access.js";
+import { createBodyReader } from "../app/requests/body.js";
+import { drain, listen, urlOf } from "../app/requests/listening.js";
 import { startService } from "../app/service/service.js";
 import type { Services } from "../app/services.js";
-import { createAccess } from "../app/serving/access.js";
-import { createBodyReader } from "../app/serving/body.js";
-import { drain, listen, urlOf } from "../app/serving/listening.js";
 import { type Log, observing } from "../app/telemetry/observer.js";
 import type { ServerSettings } from "../config/server-settings.js";
 import { createApp } from "./app.js";
@@ -90,6 +90,6 @@ async function signInFor(
   log: ServerOrder["log"],
 ): Promise<SignIn | undefined> {
   if (!settings) return undefined;
-  const { composeIdentity } = await import("../app/compose-identity.js");
+  const { composeIdentity } = await import("../app/compose/identity.js");
   return createSignIn({ settings, provider: composeIdentity(settings, host.variables), sessions: store.sessions, log });
 }

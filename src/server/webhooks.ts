@@ -1,5 +1,5 @@
-import { LIMITS } from "../app/serving/limits.js";
-import { Refusal } from "../app/serving/refusal.js";
+import { LIMITS } from "../app/requests/limits.js";
+import { Refusal } from "../app/requests/refusal.js";
 import type { Exchange } from "./exchange.js";
 import type { ServerParts } from "./parts.js";
 

@@ -6,7 +6,7 @@ import { checkAudit } from "../../src/app/audit/check.js";
 import { effectRecorder } from "../../src/app/audit/effects.js";
 import { auditRows } from "../../src/app/audit/export.js";
 import { applyRetention } from "../../src/app/audit/retention.js";
-import { composeServices } from "../../src/app/compose.js";
+import { composeServices } from "../../src/app/compose/compose.js";
 import { linkHash } from "../../src/domain/audit.js";
 import { holdRun } from "../../src/engine/held-run.js";
 import { auditedConnections } from "../../src/policy/audited-ports.js";

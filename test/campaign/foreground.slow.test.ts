@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { driveRun } from "../../src/app/drive-run.js";
-import { runRecord } from "../../src/app/run-record.js";
-import { approveRun } from "../../src/app/steer-run.js";
+import { driveRun } from "../../src/app/runs/drive-run.js";
+import { runRecord } from "../../src/app/runs/run-record.js";
+import { approveRun } from "../../src/app/runs/steer-run.js";
 import type { Run } from "../../src/domain/run.js";
 import { runsToTrust } from "../../src/fix/campaign/reruns.js";
 import { campaignDesk } from "../support/campaign-drill.js";

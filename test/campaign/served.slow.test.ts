@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { composeServices } from "../../src/app/compose.js";
+import { composeServices } from "../../src/app/compose/compose.js";
 import type { Services } from "../../src/app/services.js";
 import { installationSettings } from "../../src/config/settings-files.js";
 import { type RunningServer, startServer } from "../../src/server/server.js";

@@ -1,7 +1,7 @@
 import { execFileSync } from "node:child_process";
 import { expect, test } from "vitest";
-import { completionScript } from "../../src/cli/completion.js";
-import { createProgram } from "../../src/cli/program.js";
+import { completionScript } from "../../src/cli/program/completion.js";
+import { createProgram } from "../../src/cli/program/program.js";
 
 const script = completionScript(createProgram(), "bash");
 const PRESS_TAB = 'COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _pullwright; echo "${COMPREPLY[@]}"';

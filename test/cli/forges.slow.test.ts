@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
-import { LIMITS } from "../../src/app/serving/limits.js";
+import { LIMITS } from "../../src/app/requests/limits.js";
 import { pullwright } from "../support/command-line.js";
 import { startFakeAnthropic } from "../support/fake-anthropic.js";
 import { temporaryFolder, writeFiles } from "../support/folders.js";

@@ -1,8 +1,8 @@
 import { execFileSync } from "node:child_process";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from "vitest";
-import { composeServices } from "../../src/app/compose.js";
-import { search } from "../../src/app/search.js";
+import { composeServices } from "../../src/app/compose/compose.js";
+import { search } from "../../src/app/search/search.js";
 import type { Services } from "../../src/app/services.js";
 import { resolveSettings } from "../../src/config/settings-files.js";
 import { pullwright } from "../support/command-line.js";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, vi } from "vitest";
-import { composeServices } from "../../src/app/compose.js";
+import { composeServices } from "../../src/app/compose/compose.js";
 import { isFleet } from "../../src/app/fleet-mode.js";
 import { type ServiceOptions, startService } from "../../src/app/service/service.js";
 import { startWorker } from "../../src/app/service/worker.js";

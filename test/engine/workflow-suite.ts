@@ -1,8 +1,8 @@
 import { expect, onTestFinished, test } from "vitest";
-import { localReviewOrder } from "../../src/app/review-local.js";
-import { startReview } from "../../src/app/review-start.js";
+import { localReviewOrder } from "../../src/app/reviews/local.js";
+import { startReview } from "../../src/app/reviews/start.js";
+import { approveRun } from "../../src/app/runs/steer-run.js";
 import { submitRun } from "../../src/app/service/submit.js";
-import { approveRun } from "../../src/app/steer-run.js";
 import { lastEntry } from "../../src/domain/journal.js";
 import type { Run } from "../../src/domain/run.js";
 import { startFakeAnthropic } from "../support/fake-anthropic.js";

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { groundAt } from "../../src/app/evaluation/ground.js";
 import { checkOutOfReach } from "../../src/app/evaluation/out-of-reach.js";
-import { withRepository } from "../../src/app/with-repository.js";
+import { withRepository } from "../../src/app/repositories/with-repository.js";
 import { sandboxSettings } from "../../src/config/sandbox-settings.js";
 import type { FixTask } from "../../src/domain/evaluation.js";
 import { grade } from "../../src/evaluation/grading.js";

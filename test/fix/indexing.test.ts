@@ -1,10 +1,10 @@
 import { EventEmitter, once } from "node:events";
 import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { driveFix } from "../../src/app/drive-fix.js";
-import { findOrCreateFix } from "../../src/app/start-fix.js";
-import { cancelRun } from "../../src/app/steer-run.js";
-import { withRepository } from "../../src/app/with-repository.js";
+import { withRepository } from "../../src/app/repositories/with-repository.js";
+import { driveFix } from "../../src/app/runs/drive-fix.js";
+import { findOrCreateFix } from "../../src/app/runs/start-fix.js";
+import { cancelRun } from "../../src/app/runs/steer-run.js";
 import { FactCache } from "../../src/codebase/symbols/fact-cache.js";
 import { parseTicket } from "../../src/fix/tickets/written.js";
 import { tryLock } from "../../src/workspace/lock.js";

@@ -2,7 +2,7 @@ import { execFileSync } from "node:child_process";
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import type { RunRecord } from "../../src/app/run-record.js";
+import type { RunRecord } from "../../src/app/runs/run-record.js";
 import { gitDataRoutes } from "../forges/github/real-git-data.js";
 import { clone, gitIn } from "../git/support.js";
 import { temporaryFolder, writeFiles } from "../support/folders.js";

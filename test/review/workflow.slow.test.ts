@@ -1,8 +1,8 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
-import { localReviewOrder } from "../../src/app/review-local.js";
-import { cancelRun } from "../../src/app/steer-run.js";
+import { localReviewOrder } from "../../src/app/reviews/local.js";
+import { cancelRun } from "../../src/app/runs/steer-run.js";
 import { styleFor } from "../../src/cli/terminal.js";
 import { reviewView } from "../../src/cli/views/review.js";
 import { entriesOf } from "../../src/domain/journal.js";

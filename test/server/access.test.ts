@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { createAccess } from "../../src/app/serving/access.js";
+import { createAccess } from "../../src/app/requests/access.js";
 
 describe("with no tokens", () => {
   const identify = createAccess({ host: "127.0.0.1", tokens: {} }, {}, "dana");

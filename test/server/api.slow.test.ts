@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import { createParser, type EventSourceMessage } from "eventsource-parser";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { LIMITS } from "../../src/app/serving/limits.js";
+import { LIMITS } from "../../src/app/requests/limits.js";
 import { serverSettings } from "../../src/config/server-settings.js";
 import { createApp } from "../../src/server/app.js";
 import type { ServerParts } from "../../src/server/parts.js";

@@ -2,9 +2,9 @@ import type { IncomingMessage } from "node:http";
 import { PassThrough } from "node:stream";
 import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
-import { createBodyReader } from "../../src/app/serving/body.js";
-import { LIMITS } from "../../src/app/serving/limits.js";
-import { createRateLimit } from "../../src/app/serving/rate-limit.js";
+import { createBodyReader } from "../../src/app/requests/body.js";
+import { LIMITS } from "../../src/app/requests/limits.js";
+import { createRateLimit } from "../../src/app/requests/rate-limit.js";
 
 test("a rate is counted for each key, says when to come back, and starts anew each minute", () => {
   let now = 0;

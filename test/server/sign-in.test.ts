@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { composeIdentity } from "../../src/app/compose-identity.js";
+import { composeIdentity } from "../../src/app/compose/identity.js";
 import { oidcSettings } from "../../src/config/oidc-settings.js";
 import { mayApprove } from "../../src/fix/approvals.js";
 import { personOf } from "../../src/server/sign-in/person.js";

@@ -5,7 +5,7 @@ import type { AddressInfo } from "node:net";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { checkAudit } from "../../src/app/audit/check.js";
 import { applyRetention } from "../../src/app/audit/retention.js";
-import { composeServices } from "../../src/app/compose.js";
+import { composeServices } from "../../src/app/compose/compose.js";
 import { temporaryFolder, writeFiles } from "../support/folders.js";
 import { DAY, stopped } from "../support/history.js";
 import { newRun } from "../support/runs.js";

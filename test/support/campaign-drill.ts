@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { composeServices } from "../../src/app/compose.js";
+import { composeServices } from "../../src/app/compose/compose.js";
 import { localDesk } from "../../src/cli/local-campaigns.js";
 import { BAD_CODEMOD, estateAgent, filesOf, KINDS, type Kind, kindIn, MIGRATION, migratedFiles } from "./estate.js";
 import { startFakeAnthropic } from "./fake-anthropic.js";

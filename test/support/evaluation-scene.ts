@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { composeServices } from "../../src/app/compose.js";
+import { composeServices } from "../../src/app/compose/compose.js";
 import { type MiningOrder, mine } from "../../src/app/evaluation/mine.js";
 import { type EvaluationOrder, runEvaluation } from "../../src/app/evaluation/run-evaluation.js";
 import type { Services } from "../../src/app/services.js";

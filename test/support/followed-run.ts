@@ -1,9 +1,9 @@
 import { onTestFinished } from "vitest";
-import { composeServices } from "../../src/app/compose.js";
-import { driveFix } from "../../src/app/drive-fix.js";
-import { orderFor } from "../../src/app/order.js";
-import { runRecord } from "../../src/app/run-record.js";
-import { findOrCreateFix } from "../../src/app/start-fix.js";
+import { composeServices } from "../../src/app/compose/compose.js";
+import { driveFix } from "../../src/app/runs/drive-fix.js";
+import { orderFor } from "../../src/app/runs/order.js";
+import { runRecord } from "../../src/app/runs/run-record.js";
+import { findOrCreateFix } from "../../src/app/runs/start-fix.js";
 import { startFakeAnthropic } from "./fake-anthropic.js";
 import { temporaryFolder, writeFiles } from "./folders.js";
 import type { Gitea } from "./gitea.js";

@@ -1,8 +1,8 @@
 import { onTestFinished } from "vitest";
-import { composeServices } from "../../src/app/compose.js";
-import { driveFix } from "../../src/app/drive-fix.js";
-import { runRecord } from "../../src/app/run-record.js";
-import { findOrCreateFix } from "../../src/app/start-fix.js";
+import { composeServices } from "../../src/app/compose/compose.js";
+import { driveFix } from "../../src/app/runs/drive-fix.js";
+import { runRecord } from "../../src/app/runs/run-record.js";
+import { findOrCreateFix } from "../../src/app/runs/start-fix.js";
 import { parseTicket } from "../../src/fix/tickets/written.js";
 import { type Files, temporaryFolder, writeFiles } from "./folders.js";
 import { createRepository } from "./repositories.js";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { RunRecord } from "../../src/app/run-record.js";
+import type { RunRecord } from "../../src/app/runs/run-record.js";
 import type { GiteaRepository } from "./gitea.js";
 import { call, following, TICKET } from "./scripted-fix.js";
 import { SHELL_FIX } from "./shell-project.js";

@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from "vitest";
-import { composeServices } from "../../src/app/compose.js";
-import { composeNotifiers } from "../../src/app/compose-notifiers.js";
+import { composeServices } from "../../src/app/compose/compose.js";
+import { composeNotifiers } from "../../src/app/compose/notifiers.js";
 import { sendAlerts } from "../../src/app/telemetry/alerts.js";
 import { holdRun } from "../../src/engine/held-run.js";
 import { temporaryFolder } from "../support/folders.js";

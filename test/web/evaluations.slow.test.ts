@@ -1,7 +1,7 @@
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { composeServices } from "../../src/app/compose.js";
-import { findEvaluation, listEvaluations } from "../../src/app/eval-reports/evaluations.js";
+import { composeServices } from "../../src/app/compose/compose.js";
+import { findEvaluation, listEvaluations } from "../../src/app/evaluation/evaluations.js";
 import { propose } from "../../src/app/rollout/proposal.js";
 import { rolloutStandings } from "../../src/app/rollout/status.js";
 import { followTrial } from "../../src/app/rollout/trials.js";

@@ -2,6 +2,7 @@ import type { CampaignSummary } from "../../src/domain/campaign.js";
 import { dollars } from "../core/format.js";
 import { Badge, Card, PageHeader, When } from "../ui/parts.js";
 import { Empty, Loaded } from "../ui/states.js";
+import { TableHead } from "../ui/table-head.js";
 import { CAMPAIGN_MARKS, countsText, Progress } from "./marks.js";
 import { usePolled } from "./use-polled.js";
 
@@ -33,19 +34,7 @@ export function CampaignsPage() {
 const CampaignTable = ({ campaigns }: { readonly campaigns: readonly CampaignSummary[] }) => (
   <Card flush>
     <table class="runs">
-      <thead>
-        <tr>
-          <th scope="col">Campaign</th>
-          <th scope="col">Status</th>
-          <th scope="col">Repositories</th>
-          <th scope="col" class="number">
-            Cost
-          </th>
-          <th scope="col" class="number">
-            Started
-          </th>
-        </tr>
-      </thead>
+      <TableHead words={["Campaign", "Status", "Repositories"]} numbers={["Cost", "Started"]} />
       <tbody>
         {campaigns.map((campaign) => (
           <tr key={campaign.id}>

@@ -6,6 +6,7 @@ import { useQuery } from "../core/router.js";
 import { Select } from "../ui/controls.js";
 import { VERDICTS } from "../ui/marks.js";
 import { Badge, Card, OutLink, Prose } from "../ui/parts.js";
+import { TableHead } from "../ui/table-head.js";
 import { memberMark, statusesIn } from "./marks.js";
 
 const PAGE = 100;
@@ -35,18 +36,7 @@ export function Members({ campaign }: { readonly campaign: CampaignReport }) {
     <>
       <Card title="Repositories" aside={filter} flush>
         <table class="runs members">
-          <thead>
-            <tr>
-              {["Repository", "Status", "Wave", "Proof"].map((title) => (
-                <th key={title} scope="col">
-                  {title}
-                </th>
-              ))}
-              <th scope="col" class="number">
-                Cost
-              </th>
-            </tr>
-          </thead>
+          <TableHead words={["Repository", "Status", "Wave", "Proof"]} numbers={["Cost"]} />
           <tbody>
             {matching.slice(0, shown).map((member) => (
               <Row key={member.repo} member={member} dryRun={campaign.dryRun} />

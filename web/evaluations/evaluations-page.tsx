@@ -4,6 +4,7 @@ import { useApi } from "../core/use-api.js";
 import { Interval } from "../plots/intervals.js";
 import { Card, PageHeader, Scroller, When } from "../ui/parts.js";
 import { Empty, Loaded } from "../ui/states.js";
+import { TableHead } from "../ui/table-head.js";
 
 export const useEvaluations = () => useApi<{ evaluations: readonly EvaluationSummary[] }>("/evaluations", 10_000);
 export const evaluationName = ({ model, set }: EvaluationSummary): string => `${model ?? "No model"} on ${set}`;
@@ -34,17 +35,7 @@ const List = ({ evaluations }: { readonly evaluations: readonly EvaluationSummar
   <Card flush>
     <Scroller label="Evaluations">
       <table class="tall">
-        <thead>
-          <tr>
-            <th scope="col">Evaluation</th>
-            <th scope="col">pass@1, with its 95% interval</th>
-            {["Attempts", "Cost", "Started"].map((title) => (
-              <th key={title} scope="col" class="number">
-                {title}
-              </th>
-            ))}
-          </tr>
-        </thead>
+        <TableHead words={["Evaluation", "pass@1, with its 95% interval"]} numbers={["Attempts", "Cost", "Started"]} />
         <tbody>
           {evaluations.map((each) => (
             <tr key={each.id}>

@@ -3,6 +3,7 @@ import type { FigureName, Overview } from "../../src/domain/overview.js";
 import { count, dollars, repoName } from "../core/format.js";
 import { Icon } from "../ui/icon.js";
 import { Card, Meter, Scroller } from "../ui/parts.js";
+import { TableHead } from "../ui/table-head.js";
 import { meets, valueText } from "./figures.js";
 
 const SHOWN = 8;
@@ -28,17 +29,7 @@ export function ByRepository({ overview, onChoose }: { overview: Overview; onCho
     <Card title="By repository" aside={more} flush>
       <Scroller label="Figures by repository">
         <table class="tall">
-          <thead>
-            <tr>
-              <th scope="col">Repository</th>
-              <th scope="col">Tickets</th>
-              {["Spent", ...COLUMNS.map(([, title]) => title)].map((title) => (
-                <th key={title} scope="col" class="number">
-                  {title}
-                </th>
-              ))}
-            </tr>
-          </thead>
+          <TableHead words={["Repository", "Tickets"]} numbers={["Spent", ...COLUMNS.map(([, title]) => title)]} />
           <tbody>
             {repositories.slice(0, all ? undefined : SHOWN).map(({ repo, tickets, spentUsd, figures }) => (
               <tr key={repo}>

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
 import { Meter, Scroller, type Tone } from "../ui/parts.js";
+import { TableHead } from "../ui/table-head.js";
 import { Plot, type PlotData } from "./plot.js";
 
 /** A plot with its legend, and the same values as a table. */
@@ -26,16 +27,7 @@ export function Chart({ data, height }: { readonly data: PlotData; readonly heig
 const Values = ({ data: { title, axis, labels, series, format } }: { readonly data: PlotData }) => (
   <Scroller label={title}>
     <table>
-      <thead>
-        <tr>
-          <th scope="col">{axis}</th>
-          {series.map(({ name }) => (
-            <th key={name} scope="col" class="number">
-              {name}
-            </th>
-          ))}
-        </tr>
-      </thead>
+      <TableHead words={[axis]} numbers={series.map(({ name }) => name)} />
       <tbody>
         {labels.map((label, index) => (
           <tr key={label}>

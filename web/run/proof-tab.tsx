@@ -5,6 +5,7 @@ import { duration, sentence } from "../core/format.js";
 import { VERDICTS } from "../ui/marks.js";
 import { Badge, Bullets, Card, Code, type Mark, Prose, Scroller } from "../ui/parts.js";
 import { Empty } from "../ui/states.js";
+import { TableHead } from "../ui/table-head.js";
 
 const MOST_TESTS = 50;
 const OUTCOMES: Readonly<Record<ProofCheck["outcome"], Mark>> = {
@@ -105,18 +106,7 @@ const Commands = ({ runs }: Pick<Proof, "runs">) => (
   <Card title="What the harness ran" flush>
     <Scroller label="Commands of the proof">
       <table class="tall">
-        <thead>
-          <tr>
-            {["Tree", "Command", "Result"].map((title) => (
-              <th key={title} scope="col">
-                {title}
-              </th>
-            ))}
-            <th scope="col" class="number">
-              Time
-            </th>
-          </tr>
-        </thead>
+        <TableHead words={["Tree", "Command", "Result"]} numbers={["Time"]} />
         <tbody>
           {runs.map(({ tree, command, folder, summary, exitCode, durationMs, reused }, index) => (
             <tr key={index}>

@@ -8,6 +8,7 @@ import { useApi } from "../core/use-api.js";
 import { markOf, VERDICTS } from "../ui/marks.js";
 import { Badge, Card, Prose, When } from "../ui/parts.js";
 import { Loaded } from "../ui/states.js";
+import { TableHead } from "../ui/table-head.js";
 
 const REFRESH_MS = 500;
 
@@ -59,18 +60,7 @@ export function RunList({ filter, empty, withReasons }: Props) {
 const RunTable = ({ runs, withReasons }: { runs: readonly RunSummary[]; withReasons?: boolean }) => (
   <Card flush>
     <table class="runs">
-      <thead>
-        <tr>
-          <th scope="col">Run</th>
-          <th scope="col">Status</th>
-          <th scope="col">Proof</th>
-          {["Cost", "Time", "Started"].map((title) => (
-            <th key={title} scope="col" class="number">
-              {title}
-            </th>
-          ))}
-        </tr>
-      </thead>
+      <TableHead words={["Run", "Status", "Proof"]} numbers={["Cost", "Time", "Started"]} />
       <tbody>
         {runs.map((run) => (
           <tr key={run.runId}>

@@ -1,6 +1,7 @@
 import type { Formats, Table } from "../../src/domain/evaluation-tables.js";
 import { dollars, duration } from "../core/format.js";
 import { Scroller } from "./parts.js";
+import { TableHead } from "./table-head.js";
 
 export const FORMATS: Formats = { usd: dollars, ms: duration };
 
@@ -8,17 +9,7 @@ export const FORMATS: Formats = { usd: dollars, ms: duration };
 export const TextTable = ({ label, table: { head, rows } }: { readonly label: string; readonly table: Table }) => (
   <Scroller label={label}>
     <table class="tall text-table">
-      {head && (
-        <thead>
-          <tr>
-            {head.map((title, column) => (
-              <th key={title} scope="col" class={column > 0 ? "number" : undefined}>
-                {title}
-              </th>
-            ))}
-          </tr>
-        </thead>
-      )}
+      {head && <TableHead words={head.slice(0, 1)} numbers={head.slice(1)} />}
       <tbody>
         {rows.map(([name, ...cells]) => (
           <tr key={name}>

@@ -1,9 +1,9 @@
 import { DAY_MS } from "../../domain/durations.js";
 import type { RunRequest } from "../../domain/run.js";
 import type { RunStore } from "../../ports/store.js";
-import { fixSettings } from "../drive-fix.js";
+import { withRepository } from "../repositories/with-repository.js";
+import { fixSettings } from "../runs/drive-fix.js";
 import type { Services } from "../services.js";
-import { withRepository } from "../with-repository.js";
 
 const RUNS_COUNTED = 1000;
 /** Fewer runs say nothing about where the next will be. */

@@ -12,10 +12,10 @@ import type { Run } from "../../domain/run.js";
 import { clipMiddle } from "../../domain/text.js";
 import { currentStop } from "../../engine/stops.js";
 import type { Campaign, Member } from "../../ports/campaigns.js";
-import { composeNotifiers } from "../compose-notifiers.js";
+import { composeNotifiers } from "../compose/notifiers.js";
+import { withRepository } from "../repositories/with-repository.js";
 import { deliver } from "../service/notifications.js";
 import type { Services } from "../services.js";
-import { withRepository } from "../with-repository.js";
 
 /** Stands for the repository as a whole, where no changed file has an owner. */
 const AT_THE_ROOT = "README.md";

@@ -3,7 +3,7 @@ import { type Ticked, tick } from "../../campaign/tick.js";
 import { explain } from "../../domain/errors.js";
 import { drive } from "../../engine/drive.js";
 import { parking } from "../../engine/scheduler-turn.js";
-import { driveRun } from "../drive-run.js";
+import { driveRun } from "../runs/drive-run.js";
 import type { Services } from "../services.js";
 import { sendTraces } from "../telemetry/traces.js";
 import { campaignParts, UNWATCHED } from "./runs.js";

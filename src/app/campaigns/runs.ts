@@ -4,12 +4,12 @@ import { PullwrightError } from "../../domain/errors.js";
 import { RemoteError } from "../../domain/remote-error.js";
 import type { Run } from "../../domain/run.js";
 import type { RunOrder } from "../../ports/campaigns.js";
-import { driveRun } from "../drive-run.js";
-import { servedPaths } from "../served-repositories.js";
+import { servedPaths } from "../repositories/served-repositories.js";
+import { withRepository } from "../repositories/with-repository.js";
+import { isServed, notServed, servedLocation } from "../requests/repositories.js";
+import { driveRun } from "../runs/drive-run.js";
 import { isOpen } from "../service/ticket-runs.js";
 import type { Services } from "../services.js";
-import { isServed, notServed, servedLocation } from "../serving/repositories.js";
-import { withRepository } from "../with-repository.js";
 
 export const UNWATCHED = { onEntry() {}, onAnnouncement() {} };
 

@@ -1,13 +1,13 @@
 import { explain } from "../../domain/errors.js";
 import { drive } from "../../engine/drive.js";
 import { parking } from "../../engine/scheduler-turn.js";
-import { driveRun } from "../drive-run.js";
 import { isWorkersRun } from "../fleet-mode.js";
+import { driveRun } from "../runs/drive-run.js";
+import { findOrCreateFix } from "../runs/start-fix.js";
 import type { Service, ServiceOptions } from "../service/service.js";
 import { reportStatus } from "../service/status-comment.js";
 import { submitRun } from "../service/submit.js";
 import type { Services } from "../services.js";
-import { findOrCreateFix } from "../start-fix.js";
 import { sendTraces } from "../telemetry/traces.js";
 
 /**

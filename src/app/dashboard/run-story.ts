@@ -6,7 +6,7 @@ import type { Run } from "../../domain/run.js";
 import type { PolicyDecision, RunStory } from "../../domain/run-story.js";
 import { currentStop } from "../../engine/stops.js";
 import { acceptedRisks, mayApprove } from "../../fix/approvals.js";
-import { risksIn } from "../run-record.js";
+import { risksIn } from "../runs/run-record.js";
 import type { Services } from "../services.js";
 import { chosenFiles } from "./chosen-files.js";
 import { drainsOf } from "./drains.js";

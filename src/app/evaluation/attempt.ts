@@ -9,9 +9,9 @@ import type { RunObserver } from "../../engine/held-run.js";
 import { causeOf, type Rested, scoreFix, scoreNegative, scoreReview } from "../../evaluation/scoring.js";
 import { checkpointedChanges } from "../../fix/checkpoints.js";
 import type { Repository } from "../../ports/git.js";
-import { driveRun } from "../drive-run.js";
+import { driveRun } from "../runs/drive-run.js";
+import { retryRun } from "../runs/steer-run.js";
 import type { Services } from "../services.js";
-import { retryRun } from "../steer-run.js";
 import type { Watching } from "../verify.js";
 import { groundAt } from "./ground.js";
 

@@ -2,7 +2,7 @@ import type { ProofSettings } from "../../config/proof-settings.js";
 import type { Ground } from "../../evaluation/hidden-tests.js";
 import type { Repository } from "../../ports/git.js";
 import type { Prover } from "../../proof/prover.js";
-import { settingsAt } from "../repository-settings.js";
+import { settingsAt } from "../repositories/repository-settings.js";
 import type { Services } from "../services.js";
 import { proverAt, type Watching } from "../verify.js";
 

@@ -8,7 +8,7 @@ import { kindOf } from "../../evaluation/labels.js";
 import { type Drop, type History, messageOf, screen } from "../../evaluation/mining/candidates.js";
 import { type Validation, validateFix, validationSchema } from "../../evaluation/mining/validation.js";
 import type { ParentedCommit, Repository } from "../../ports/git.js";
-import { originOf } from "../origin.js";
+import { originOf } from "../repositories/origin.js";
 import type { Services } from "../services.js";
 import type { Watching } from "../verify.js";
 import { groundAt } from "./ground.js";

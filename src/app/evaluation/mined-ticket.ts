@@ -7,7 +7,7 @@ import type { Ticket } from "../../domain/ticket.js";
 import { visibleMarkdown } from "../../domain/visible-markdown.js";
 import { proseOf } from "../../evaluation/mining/candidates.js";
 import type { TrackedTicket } from "../../ports/tracker.js";
-import { referencesIn } from "../review-linked-ticket.js";
+import { referencesIn } from "../reviews/linked-ticket.js";
 import type { Services } from "../services.js";
 import { ticketOfText } from "./task-file.js";
 

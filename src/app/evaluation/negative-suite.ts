@@ -7,9 +7,9 @@ import { keyOf } from "../../domain/digest.js";
 import type { NegativeTask } from "../../domain/evaluation.js";
 import { ticketSchema } from "../../evaluation/task-set.js";
 import { readAsset } from "../../toolchains/assets.js";
-import { commitFolder } from "../commit-folder.js";
+import { commitFolder } from "../repositories/commit-folder.js";
+import { withRepository } from "../repositories/with-repository.js";
 import type { Services } from "../services.js";
-import { withRepository } from "../with-repository.js";
 
 export const NEGATIVE_SUITE = "negative";
 

@@ -5,10 +5,10 @@ import { keyOf } from "../../domain/digest.js";
 import { explain, isErrorOfKind, PullwrightError } from "../../domain/errors.js";
 import type { Attempt, Evaluation, Task } from "../../domain/evaluation.js";
 import { Purse } from "../../evaluation/purse.js";
-import { whereaboutsOf } from "../order.js";
+import { withRepository } from "../repositories/with-repository.js";
+import { whereaboutsOf } from "../runs/order.js";
+import { checkThatItCanStart } from "../runs/start-fix.js";
 import type { Services } from "../services.js";
-import { checkThatItCanStart } from "../start-fix.js";
-import { withRepository } from "../with-repository.js";
 import { type EvaluationWatching, type Postponed, runKeyOf } from "./attempt.js";
 import { type Sitting, workOnTask } from "./work-on-task.js";
 

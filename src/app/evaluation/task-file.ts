@@ -10,7 +10,7 @@ import type { Ticket } from "../../domain/ticket.js";
 import { sweBenchTasks } from "../../evaluation/swe-bench.js";
 import { refuseRepeatedIds, tasksIn } from "../../evaluation/task-set.js";
 import { parseTicket } from "../../fix/tickets/written.js";
-import { absoluteLocation } from "../origin.js";
+import { absoluteLocation } from "../repositories/origin.js";
 
 const MB = 1024 * 1024;
 const MOST_BYTES = { json: 400 * MB, yaml: 4 * MB };

@@ -3,10 +3,10 @@ import type { Task } from "../../domain/evaluation.js";
 import type { RunRequest } from "../../domain/run.js";
 import type { Purse } from "../../evaluation/purse.js";
 import type { Repository } from "../../ports/git.js";
-import { fixSettings } from "../drive-fix.js";
-import { whereaboutsOf } from "../order.js";
+import { sealOwner, withRepository } from "../repositories/with-repository.js";
+import { fixSettings } from "../runs/drive-fix.js";
+import { whereaboutsOf } from "../runs/order.js";
 import type { Services } from "../services.js";
-import { sealOwner, withRepository } from "../with-repository.js";
 import {
   driveAttempt,
   type EvaluationWatching,

@@ -4,7 +4,7 @@ import type { RunRequest } from "../../domain/run.js";
 import { messageOf } from "../../evaluation/mining/candidates.js";
 import type { ForgeRepository } from "../../ports/forge.js";
 import type { ParentedCommit, Repository } from "../../ports/git.js";
-import { referencesIn } from "../review-linked-ticket.js";
+import { referencesIn } from "../reviews/linked-ticket.js";
 import type { Services } from "../services.js";
 
 const MOST_COMMITS = 300;

@@ -7,7 +7,7 @@ import { chooseRules } from "../../evaluation/rollout/propose.js";
 import { candidateRules } from "../../evaluation/rollout/rules.js";
 import { shapeOf } from "../../policy/admission/limits.js";
 import type { Store } from "../../ports/store.js";
-import { type Found, findEvaluation, newestEvaluation, type Sight } from "../eval-reports/evaluations.js";
+import { type Found, findEvaluation, newestEvaluation, type Sight } from "../evaluation/evaluations.js";
 import type { Services } from "../services.js";
 
 const MOST_LIVE_RUNS = 1000;

@@ -7,9 +7,9 @@ import type { Run } from "../../domain/run.js";
 import { likenessTo, passesTheirTests, personsTree } from "../../evaluation/rollout/shadow.js";
 import { checkpointedChanges } from "../../fix/checkpoints.js";
 import { groundAt } from "../evaluation/ground.js";
+import { withRepository } from "../repositories/with-repository.js";
 import { openNote } from "../service/notes.js";
 import type { Services } from "../services.js";
-import { withRepository } from "../with-repository.js";
 import { findPersonsFix } from "./persons-fix.js";
 
 const MOST_WAIT_MS = 90 * DAY_MS;

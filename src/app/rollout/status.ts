@@ -1,7 +1,7 @@
 import type { RolloutStanding } from "../../domain/rollout.js";
 import { rolloutsIn } from "../../evaluation/rollout/rollouts.js";
 import { standingOf } from "../../evaluation/rollout/standing.js";
-import type { Sight } from "../eval-reports/evaluations.js";
+import type { Sight } from "../evaluation/evaluations.js";
 import type { Services } from "../services.js";
 
 /** A reader who may see only some repositories gets the rollouts whose tickets all lie in those. */

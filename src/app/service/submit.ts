@@ -1,7 +1,7 @@
 import type { Run } from "../../domain/run.js";
 import { enrolled } from "../rollout/enrolment.js";
+import { type FixOrder, findOrCreateFix } from "../runs/start-fix.js";
 import type { Services } from "../services.js";
-import { type FixOrder, findOrCreateFix } from "../start-fix.js";
 import { isOpen, queueSuccessor, runsOfTicket } from "./ticket-runs.js";
 
 /** Queues a run, or gives the one that this work has. A tracker's ticket never has two under way. */

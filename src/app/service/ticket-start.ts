@@ -2,7 +2,7 @@ import { explain, isErrorOfKind } from "../../domain/errors.js";
 import type { Ticket } from "../../domain/ticket.js";
 import type { TrackedTicket } from "../../ports/tracker.js";
 import { enrolled, governing } from "../rollout/enrolment.js";
-import { ticketFrom } from "../tracked-ticket.js";
+import { ticketFrom } from "../runs/tracked-ticket.js";
 import {
   freshTrigger,
   giveNotice,

@@ -1,5 +1,5 @@
 import type { Metrics } from "../../ports/telemetry.js";
-import { type Address, drain, listen, urlOf } from "../serving/listening.js";
+import { type Address, drain, listen, urlOf } from "../requests/listening.js";
 
 /** Answers a prober and a scraper. It asks for no token, since no metric names a repository or a run. */
 export async function serveWorkerStatus(address: Address, metrics: Metrics) {

@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { checkAudit } from "../../app/audit/check.js";
 import { type AuditRow, auditRows } from "../../app/audit/export.js";
-import { findRun } from "../../app/find-run.js";
+import { findRun } from "../../app/runs/find-run.js";
 import { CSV_BOM, csvLine } from "../../domain/csv.js";
 import { PullwrightError } from "../../domain/errors.js";
 import { plural } from "../../domain/text.js";

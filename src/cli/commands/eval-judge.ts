@@ -1,5 +1,5 @@
-import { findEvaluation } from "../../app/eval-reports/evaluations.js";
-import { judge, sampleFor } from "../../app/eval-reports/judging.js";
+import { findEvaluation } from "../../app/evaluation/evaluations.js";
+import { judge, sampleFor } from "../../app/evaluation/judging.js";
 import { PullwrightError } from "../../domain/errors.js";
 import type { Judgement, SampledChange } from "../../domain/evaluation-report.js";
 import { MERGEABILITY, type Mergeability, namesOf } from "../../domain/evaluation-words.js";

@@ -1,4 +1,4 @@
-import { compareEvaluations, findEvaluation, listEvaluations, reportOn } from "../../app/eval-reports/evaluations.js";
+import { compareEvaluations, findEvaluation, listEvaluations, reportOn } from "../../app/evaluation/evaluations.js";
 import { type GlobalOptions, invoke } from "../invocation.js";
 import { print, printJson, styleFor } from "../terminal.js";
 import { comparisonView, evaluationsView, reportView } from "../views/evaluation-report.js";

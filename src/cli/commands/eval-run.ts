@@ -2,7 +2,7 @@ import { basename, resolve } from "node:path";
 import { NEGATIVE_SUITE, negativeTasks } from "../../app/evaluation/negative-suite.js";
 import { type EvaluationResult, runEvaluation } from "../../app/evaluation/run-evaluation.js";
 import { readTaskFile, replaceFile } from "../../app/evaluation/task-file.js";
-import { absoluteLocation } from "../../app/origin.js";
+import { absoluteLocation } from "../../app/repositories/origin.js";
 import { PullwrightError } from "../../domain/errors.js";
 import type { RunObserver } from "../../engine/held-run.js";
 import { predictionsOf } from "../../evaluation/swe-bench.js";

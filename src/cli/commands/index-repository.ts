@@ -1,4 +1,4 @@
-import { type IndexReport, indexRepository } from "../../app/index-repository.js";
+import { type IndexReport, indexRepository } from "../../app/search/index-repository.js";
 import { plural } from "../../domain/text.js";
 import { indexBar } from "../index-bar.js";
 import { type GlobalOptions, invoke } from "../invocation.js";

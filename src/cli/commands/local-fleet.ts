@@ -1,4 +1,4 @@
-import { composeMachine } from "../../app/compose.js";
+import { composeMachine } from "../../app/compose/compose.js";
 import { type LocalFleet, runLocalFleet } from "../../app/local-fleet/local-fleet.js";
 import { installationSettings } from "../../config/settings-files.js";
 import { PullwrightError } from "../../domain/errors.js";

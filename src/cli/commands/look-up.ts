@@ -1,4 +1,4 @@
-import { lookUpFile, lookUpSymbol } from "../../app/look-up.js";
+import { lookUpFile, lookUpSymbol } from "../../app/search/look-up.js";
 import { describeFile, describeSymbol } from "../../codebase/reports/report-text.js";
 import { indexBar } from "../index-bar.js";
 import { type GlobalOptions, invoke } from "../invocation.js";

@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
-import { localReviewOrder } from "../../app/review-local.js";
-import { startReview } from "../../app/review-start.js";
-import type { RunRecord } from "../../app/run-record.js";
+import { localReviewOrder } from "../../app/reviews/local.js";
+import { startReview } from "../../app/reviews/start.js";
+import type { RunRecord } from "../../app/runs/run-record.js";
 import { explain, PullwrightError } from "../../domain/errors.js";
 import { type Review, unfinishedReview } from "../../domain/review.js";
 import { sarifOf } from "../../review/sarif.js";
@@ -33,7 +33,7 @@ export function reviewChange(url: string | undefined, options: ReviewOptions): P
     const wishes = { model, budgetUsd, requestedBy, again };
     const order = await (url === undefined
       ? localReviewOrder(services, { ...wishes, ...trust, repo, base, head })
-      : (await import("../../app/review-pull-request.js")).pullRequestOrder(services, url, {
+      : (await import("../../app/reviews/pull-request.js")).pullRequestOrder(services, url, {
           ...wishes,
           untrusted,
           allowExecution,
@@ -48,10 +48,10 @@ export function reviewChange(url: string | undefined, options: ReviewOptions): P
       : `This change has review ${run.id}; ${known}.`;
     process.stderr.write(`${introduction}\n`);
     if (run.finalStatus === "blocked")
-      await (await import("../../app/steer-run.js")).retryRun(services, run, requestedBy);
+      await (await import("../../app/runs/steer-run.js")).retryRun(services, run, requestedBy);
     const record = await driveToRest(invocation, run, options);
     const posted =
-      options.post && (await (await import("../../app/review-desk.js")).postReview(services, run.id, requestedBy));
+      options.post && (await (await import("../../app/reviews/desk.js")).postReview(services, run.id, requestedBy));
     if (posted) process.stderr.write(`${printable(posted)} is up to date.\n`);
     await report(record, order.request.review.headCommit, options);
   });

@@ -1,7 +1,7 @@
-import { createExampleRepository, EXAMPLE_TICKET, REPLAY_MODEL } from "../../app/example.js";
-import { orderFor } from "../../app/order.js";
-import { findOrCreateFix, NoModelError } from "../../app/start-fix.js";
-import { retryRun } from "../../app/steer-run.js";
+import { orderFor } from "../../app/runs/order.js";
+import { findOrCreateFix, NoModelError } from "../../app/runs/start-fix.js";
+import { retryRun } from "../../app/runs/steer-run.js";
+import { createExampleRepository, EXAMPLE_TICKET, REPLAY_MODEL } from "../../app/setup/example.js";
 import { resolveSettings } from "../../config/settings-files.js";
 import type { Ticket } from "../../domain/ticket.js";
 import { type DriveOptions, followRun } from "../follow-run.js";

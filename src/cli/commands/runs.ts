@@ -1,9 +1,9 @@
-import { findRun } from "../../app/find-run.js";
 import { isWorkersRun } from "../../app/fleet-mode.js";
-import { applyChange, changeOf } from "../../app/run-change.js";
-import { runRecord } from "../../app/run-record.js";
+import { findRun } from "../../app/runs/find-run.js";
+import { applyChange, changeOf } from "../../app/runs/run-change.js";
+import { runRecord } from "../../app/runs/run-record.js";
+import { approveRun, cancelRun, retryRun, reviseRun } from "../../app/runs/steer-run.js";
 import type { Services } from "../../app/services.js";
-import { approveRun, cancelRun, retryRun, reviseRun } from "../../app/steer-run.js";
 import { PullwrightError } from "../../domain/errors.js";
 import type { Run } from "../../domain/run.js";
 import { plural } from "../../domain/text.js";

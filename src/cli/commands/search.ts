@@ -1,4 +1,4 @@
-import { type SearchAnswer, search } from "../../app/search.js";
+import { type SearchAnswer, search } from "../../app/search/search.js";
 import { PullwrightError } from "../../domain/errors.js";
 import { decodeText } from "../../domain/text.js";
 import { indexBar } from "../index-bar.js";

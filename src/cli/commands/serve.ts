@@ -1,13 +1,13 @@
 import { once } from "node:events";
 import { startCacheUpkeep } from "../../app/caches/upkeep.js";
-import { composeServices } from "../../app/compose.js";
-import { checkBeforeServing } from "../../app/doctor.js";
+import { composeServices } from "../../app/compose/compose.js";
 import { isFleet } from "../../app/fleet-mode.js";
+import { withRepository } from "../../app/repositories/with-repository.js";
+import { isOpenServer } from "../../app/requests/access.js";
 import { reviewAnnouncement } from "../../app/service/reviews/announcement.js";
 import type { Services } from "../../app/services.js";
-import { isOpenServer } from "../../app/serving/access.js";
+import { checkBeforeServing } from "../../app/setup/doctor.js";
 import type { Log } from "../../app/telemetry/observer.js";
-import { withRepository } from "../../app/with-repository.js";
 import { installationSettings } from "../../config/settings-files.js";
 import { PullwrightError } from "../../domain/errors.js";
 import { startServer } from "../../server/server.js";

@@ -1,10 +1,10 @@
-import { clean, makeRoomToClean } from "../../app/clean.js";
-import { composeMachine } from "../../app/compose.js";
-import { FORGE_KINDS, type ForgeAnswers, saveForge, testForge } from "../../app/connect-forge.js";
-import { type DoctorOrder, doctor } from "../../app/doctor.js";
-import { type InitResult, init } from "../../app/init.js";
-import { originOf } from "../../app/origin.js";
+import { composeMachine } from "../../app/compose/compose.js";
+import { originOf } from "../../app/repositories/origin.js";
 import type { Services } from "../../app/services.js";
+import { FORGE_KINDS, type ForgeAnswers, saveForge, testForge } from "../../app/setup/connect-forge.js";
+import { type DoctorOrder, doctor } from "../../app/setup/doctor.js";
+import { type InitResult, init } from "../../app/setup/init.js";
+import { clean, makeRoomToClean } from "../../app/state/clean.js";
 import { installationSettings } from "../../config/settings-files.js";
 import { PullwrightError } from "../../domain/errors.js";
 import { plural } from "../../domain/text.js";

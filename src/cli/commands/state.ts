@@ -1,5 +1,5 @@
 import { resolve } from "node:path";
-import { type CopiedState, moveState, restoreState } from "../../app/copy-state.js";
+import { type CopiedState, moveState, restoreState } from "../../app/state/copy-state.js";
 import { plural } from "../../domain/text.js";
 import type { RowCounts } from "../../ports/state-transfer.js";
 import { type GlobalOptions, invoke } from "../invocation.js";

@@ -1,4 +1,4 @@
-import { categoryStandings, listSuppressions, scopeOf, undoSuppression } from "../../app/review-memory.js";
+import { categoryStandings, listSuppressions, scopeOf, undoSuppression } from "../../app/reviews/memory.js";
 import type { PostedFinding } from "../../domain/posted-finding.js";
 import { oneLine } from "../../domain/text.js";
 import { type GlobalOptions, invoke } from "../invocation.js";

@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import { startCacheUpkeep } from "../../app/caches/upkeep.js";
-import { checkBeforeServing } from "../../app/doctor.js";
 import { requireFleet, startWorker, type WorkerPlaces } from "../../app/service/worker.js";
 import { serveWorkerStatus } from "../../app/service/worker-status.js";
 import type { Services } from "../../app/services.js";
+import { checkBeforeServing } from "../../app/setup/doctor.js";
 import { type Log, observing } from "../../app/telemetry/observer.js";
 import { PullwrightError } from "../../domain/errors.js";
 import { plural } from "../../domain/text.js";

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { fetch, type Response } from "undici";
 import { z } from "zod";
-import { dispatcherFor } from "../../app/compose-dispatcher.js";
+import { dispatcherFor } from "../../app/compose/dispatcher.js";
 import { type ErrorKind, explain, PullwrightError } from "../../domain/errors.js";
 import { RemoteError } from "../../domain/remote-error.js";
 

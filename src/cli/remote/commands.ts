@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { originOf } from "../../app/origin.js";
-import type { RunChange } from "../../app/run-change.js";
-import type { RunRecord } from "../../app/run-record.js";
+import { originOf } from "../../app/repositories/origin.js";
+import type { RunChange } from "../../app/runs/run-change.js";
+import type { RunRecord } from "../../app/runs/run-record.js";
 import { PullwrightError } from "../../domain/errors.js";
 import type { Run } from "../../domain/run.js";
 import { shellQuote } from "../../domain/text.js";

@@ -1,4 +1,4 @@
-import type { RunRecord } from "../../app/run-record.js";
+import type { RunRecord } from "../../app/runs/run-record.js";
 import type { Expectation, Finding, LeftOut, Review, Severity } from "../../domain/review.js";
 import { oneLine, plural } from "../../domain/text.js";
 import { dollars, duration, indent, printable, type Style } from "../terminal.js";

@@ -1,4 +1,4 @@
-import type { RunRecord } from "../../app/run-record.js";
+import type { RunRecord } from "../../app/runs/run-record.js";
 import type { FinalStatus, Run } from "../../domain/run.js";
 import { oneLine } from "../../domain/text.js";
 import { markOf } from "../run-progress.js";

@@ -5,12 +5,12 @@ import { plural } from "../../domain/text.js";
 import { proofFeedback } from "../../proof/feedback.js";
 import { approvals, requestApproval } from "../approvals.js";
 import { unmetByCampaign } from "../campaign/demands.js";
+import { hasPassedPolicy, holdAgainstPolicy } from "../change-policy.js";
 import type { FixContext } from "../context.js";
 import { handBack } from "../endings.js";
 import { unresolvedFiles } from "../follow/conflicts.js";
 import { currentRound, hasConversation } from "../history.js";
 import { unmetDemand } from "../reproduction.js";
-import { hasPassedReview, review } from "../review.js";
 
 const ASKED_BEFORE: readonly JournalEvent["type"][] = ["round_started", "attempt_restored"];
 
@@ -22,7 +22,7 @@ export async function prove(context: FixContext, signal: AbortSignal): Promise<J
   const { prover, settings } = await context.base();
   const change = lastEntry(held.entries, "change_committed");
   if (!change) throw new Error("There is no commit to prove.");
-  if (!hasPassedReview(held.entries, change)) return review(context, change.commit, signal);
+  if (!hasPassedPolicy(held.entries, change)) return holdAgainstPolicy(context, change.commit, signal);
   const recorded = lastEntry(held.entries, "proof_recorded");
   const lastEnding = lastEntry(held.entries, "run_ended");
   if (recorded && recorded.seq > Math.max(change.seq, lastEnding?.seq ?? 0)) {

@@ -3,6 +3,7 @@ import type { Proof } from "../../domain/proof.js";
 import type { PullRequest } from "../../domain/run.js";
 import { approvals } from "../approvals.js";
 import { campaignEvidence, passedReruns } from "../campaign/demands.js";
+import { hasPassedPolicy, policyRisks } from "../change-policy.js";
 import type { FixContext } from "../context.js";
 import { describeChange, digestOf } from "../description.js";
 import { block, handBack } from "../endings.js";
@@ -12,7 +13,6 @@ import { claimBranch } from "../publishing/branch.js";
 import { commitToPush } from "../publishing/forge-signing.js";
 import { publishOnForge } from "../publishing/pull-request.js";
 import { pullRequestTemplate } from "../publishing/template.js";
-import { hasPassedReview, policyRisks } from "../review.js";
 import { placeholdersOf } from "../templates.js";
 import { flaggedSubject } from "./prove.js";
 
@@ -24,7 +24,7 @@ export async function publish(context: FixContext): Promise<JournalEvent[]> {
   const change = lastEntry(entries, "change_committed");
   const proof = lastEntry(entries, "proof_recorded")?.proof;
   if (!change || proof?.head.commit !== change.commit) throw new Error("Only a commit with a proof is published.");
-  if (!hasPassedReview(entries, change)) return [{ type: "stage_entered", stage: "prove" }];
+  if (!hasPassedPolicy(entries, change)) return [{ type: "stage_entered", stage: "prove" }];
   if (context.held.run.request.dryRun) {
     const reason = `${proof.reason} This is a dry run, so nothing was published.`;
     return [{ type: "run_ended", finalStatus: "ready_for_review", reason }];

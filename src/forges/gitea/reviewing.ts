@@ -1,28 +1,21 @@
 import { z } from "zod";
 import type { Reviewing, ReviewThread } from "../../ports/forge.js";
 import { reactionOf, withSuggestion } from "../line-comments.js";
+import { listedPullRequest } from "../listed-pull-request.js";
 import { REVIEW_STATUS_NAME } from "../proof-status.js";
 import type { GiteaApi } from "./api.js";
 import { setStatus } from "./ci.js";
 import { giteaDiscussion, markedBody } from "./comments.js";
 import { submitComment } from "./reviews.js";
-import { listOf, someone, time } from "./shapes.js";
+import { listOf, someone } from "./shapes.js";
 
-const listed = z
-  .object({ number: z.number(), head: z.object({ sha: z.string() }), created_at: time, updated_at: time })
-  .transform(({ number, head, created_at, updated_at }) => ({
-    number,
-    headCommit: head.sha,
-    createdAt: created_at,
-    updatedAt: updated_at,
-  }));
 const reaction = z.object({ user: someone, content: z.string() });
 
 const openingOf = ({ comments }: ReviewThread): string => encodeURIComponent(comments[0]?.id ?? "");
 
 export function giteaReviewing(api: GiteaApi, route: string): Reviewing {
   return {
-    openPullRequests: () => api.list({ path: `${route}/pulls`, query: { state: "open" } }, listed),
+    openPullRequests: () => api.list({ path: `${route}/pulls`, query: { state: "open" } }, listedPullRequest),
 
     commentOnLine(number, comment) {
       const { path, line, marker, commit } = comment;

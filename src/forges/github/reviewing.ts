@@ -2,23 +2,16 @@ import { z } from "zod";
 import { withMarker } from "../../domain/marker.js";
 import type { Reviewing, ReviewThread } from "../../ports/forge.js";
 import { lastLineOf, reactionOf, withSuggestion } from "../line-comments.js";
+import { listedPullRequest } from "../listed-pull-request.js";
 import { REVIEW_STATUS_NAME } from "../proof-status.js";
 import type { RepositoryApi } from "./api.js";
 import { setStatus } from "./ci.js";
-import { author, BODY_LIMIT, time } from "./shapes.js";
+import { author, BODY_LIMIT } from "./shapes.js";
 
 const RESOLVE = `mutation Resolve($id: ID!) {
   resolveReviewThread(input: { threadId: $id }) { thread { isResolved } }
 }`;
 
-const listed = z
-  .object({ number: z.number(), head: z.object({ sha: z.string() }), created_at: time, updated_at: time })
-  .transform(({ number, head, created_at, updated_at }) => ({
-    number,
-    headCommit: head.sha,
-    createdAt: created_at,
-    updatedAt: updated_at,
-  }));
 const reaction = z.object({ user: author, content: z.string() });
 
 export function githubReviewing(api: RepositoryApi): Reviewing {
@@ -27,7 +20,7 @@ export function githubReviewing(api: RepositoryApi): Reviewing {
     `${root}/pulls/comments/${encodeURIComponent(comments[0]?.id ?? "")}`;
 
   return {
-    openPullRequests: () => list({ path: `${root}/pulls`, query: { state: "open" } }, z.array(listed)),
+    openPullRequests: () => list({ path: `${root}/pulls`, query: { state: "open" } }, z.array(listedPullRequest)),
 
     // One at a time, since one bad line makes GitHub refuse a whole review without naming it.
     async commentOnLine(number, comment) {

@@ -1,7 +1,7 @@
 import { type JournalEvent, lastEntry } from "../../domain/journal.js";
 import type { Proof } from "../../domain/proof.js";
 import { oneLine } from "../../domain/text.js";
-import { reviewChange } from "../../policy/changes/review.js";
+import { inspectChange } from "../../policy/changes/inspect.js";
 import type { ResultCache } from "../../ports/cache.js";
 import { createProver } from "../../proof/prover.js";
 import { hasNothingToReview } from "../completion.js";
@@ -67,7 +67,7 @@ async function runProof(context: ReviewContext, signal: AbortSignal): Promise<Pr
 
 async function askPolicy(context: ReviewContext, execute: boolean, signal: AbortSignal) {
   const { policy } = await context.settings();
-  const concerns = await reviewChange({
+  const concerns = await inspectChange({
     repository: await context.repository(),
     base: context.base,
     head: context.request.headCommit,

@@ -3,8 +3,8 @@ import { type Steering, startCampaign, steerCampaign } from "../../app/campaigns
 import { driveCampaign } from "../../app/campaigns/foreground.js";
 import { campaignReport, listCampaigns } from "../../app/campaigns/reports.js";
 import { campaignParts } from "../../app/campaigns/runs.js";
-import type { Caller } from "../../app/serving/access.js";
-import { Refusal, usageAs } from "../../app/serving/refusal.js";
+import type { Caller } from "../../app/requests/access.js";
+import { Refusal, usageAs } from "../../app/requests/refusal.js";
 import { parseCampaignFile } from "../../config/campaign-file.js";
 import type { CampaignAction } from "../../domain/campaign.js";
 import { explain } from "../../domain/errors.js";

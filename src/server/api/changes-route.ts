@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import type { Caller } from "../../app/serving/access.js";
+import type { Caller } from "../../app/requests/access.js";
 import { WAITING_PHASES } from "../../domain/phase.js";
 import type { ServerParts } from "../parts.js";
 import { may } from "../rights.js";

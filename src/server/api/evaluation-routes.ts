@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { compareEvaluations, findEvaluation, listEvaluations, reportOn } from "../../app/eval-reports/evaluations.js";
-import { judge, sampleFor } from "../../app/eval-reports/judging.js";
-import { usageAs } from "../../app/serving/refusal.js";
+import { compareEvaluations, findEvaluation, listEvaluations, reportOn } from "../../app/evaluation/evaluations.js";
+import { judge, sampleFor } from "../../app/evaluation/judging.js";
+import { usageAs } from "../../app/requests/refusal.js";
 import {
   comparisonSchema,
   judgementSchema,

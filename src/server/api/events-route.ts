@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Caller } from "../../app/serving/access.js";
-import { isAtRest } from "../../app/watch-run.js";
+import type { Caller } from "../../app/requests/access.js";
+import { isAtRest } from "../../app/runs/watch-run.js";
 import type { ServerParts } from "../parts.js";
 import { healthFor } from "./health.js";
 import { namedRun } from "./read-routes.js";

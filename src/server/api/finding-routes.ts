@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { categoryStandings, listSuppressions, undoSuppression } from "../../app/review-memory.js";
-import type { Caller } from "../../app/serving/access.js";
-import { LIMITS } from "../../app/serving/limits.js";
-import { Refusal, usageAs } from "../../app/serving/refusal.js";
+import type { Caller } from "../../app/requests/access.js";
+import { LIMITS } from "../../app/requests/limits.js";
+import { Refusal, usageAs } from "../../app/requests/refusal.js";
+import { categoryStandings, listSuppressions, undoSuppression } from "../../app/reviews/memory.js";
 import type { PostedFinding } from "../../domain/posted-finding.js";
 import { CATEGORIES } from "../../domain/review.js";
 import type { FindingScope } from "../../ports/review-memory.js";

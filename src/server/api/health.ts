@@ -1,4 +1,4 @@
-import type { Caller } from "../../app/serving/access.js";
+import type { Caller } from "../../app/requests/access.js";
 import type { QueueHealth } from "../../engine/queue.js";
 import type { ServerParts } from "../parts.js";
 

@@ -1,9 +1,9 @@
 import { setImmediate as breathe } from "node:timers/promises";
 import { z } from "zod";
 import { summaryOf } from "../../app/dashboard/run-summary.js";
-import { runRecord } from "../../app/run-record.js";
-import type { Caller } from "../../app/serving/access.js";
-import { LIMITS } from "../../app/serving/limits.js";
+import type { Caller } from "../../app/requests/access.js";
+import { LIMITS } from "../../app/requests/limits.js";
+import { runRecord } from "../../app/runs/run-record.js";
 import { CSV_BOM, csvLine } from "../../domain/csv.js";
 import { PHASES } from "../../domain/phase.js";
 import type { FactFilter, FactPage, FactStore } from "../../ports/dashboard-store.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { overviewOf } from "../../app/dashboard/overview.js";
 import { LONGEST_PERIOD_DAYS } from "../../app/dashboard/recent-runs.js";
-import type { Caller } from "../../app/serving/access.js";
+import type { Caller } from "../../app/requests/access.js";
 import { FIGURE_NAMES, type Overview, TICKET_FATES } from "../../domain/overview.js";
 import type { KnownRepository } from "../../domain/visitor.js";
 import type { ServerParts } from "../parts.js";

@@ -1,12 +1,12 @@
 import { z } from "zod";
 import { storyOf } from "../../app/dashboard/run-story.js";
 import { textOfStep } from "../../app/dashboard/steps.js";
-import { findRun } from "../../app/find-run.js";
-import { changeOf } from "../../app/run-change.js";
-import { runRecord } from "../../app/run-record.js";
+import type { Caller } from "../../app/requests/access.js";
+import { Refusal, usageAs } from "../../app/requests/refusal.js";
+import { findRun } from "../../app/runs/find-run.js";
+import { changeOf } from "../../app/runs/run-change.js";
+import { runRecord } from "../../app/runs/run-record.js";
 import type { Services } from "../../app/services.js";
-import type { Caller } from "../../app/serving/access.js";
-import { Refusal, usageAs } from "../../app/serving/refusal.js";
 import type { Run } from "../../domain/run.js";
 import type { ServerParts } from "../parts.js";
 import { may } from "../rights.js";

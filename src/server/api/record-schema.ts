@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { RunRecord } from "../../app/run-record.js";
+import type { RunRecord } from "../../app/runs/run-record.js";
 import { proofSchema, verificationSchema } from "../../proof/schema.js";
 import { reviewSchema } from "./review-schema.js";
 

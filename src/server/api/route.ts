@@ -1,8 +1,8 @@
 import { z } from "zod";
-import type { Caller } from "../../app/serving/access.js";
-import { LIMITS } from "../../app/serving/limits.js";
-import { createCallerLimit } from "../../app/serving/rate-limit.js";
-import { Refusal, tooMany } from "../../app/serving/refusal.js";
+import type { Caller } from "../../app/requests/access.js";
+import { LIMITS } from "../../app/requests/limits.js";
+import { createCallerLimit } from "../../app/requests/rate-limit.js";
+import { Refusal, tooMany } from "../../app/requests/refusal.js";
 import { validate } from "../../config/document.js";
 import { decodeText } from "../../domain/text.js";
 import { API_ROOT, type Exchange } from "../exchange.js";

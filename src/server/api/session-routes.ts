@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Refusal } from "../../app/serving/refusal.js";
+import { Refusal } from "../../app/requests/refusal.js";
 import { ROLES } from "../../config/oidc-settings.js";
 import { isErrorOfKind } from "../../domain/errors.js";
 import type { Visitor } from "../../domain/visitor.js";

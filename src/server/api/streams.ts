@@ -1,6 +1,6 @@
 import { type SSEStreamingApi, streamSSE } from "hono/streaming";
-import { LIMITS } from "../../app/serving/limits.js";
-import { tooMany } from "../../app/serving/refusal.js";
+import { LIMITS } from "../../app/requests/limits.js";
+import { tooMany } from "../../app/requests/refusal.js";
 import { explain } from "../../domain/errors.js";
 import type { ServerParts } from "../parts.js";
 import type { Asking } from "./route.js";

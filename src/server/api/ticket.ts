@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Refusal } from "../../app/serving/refusal.js";
+import { Refusal } from "../../app/requests/refusal.js";
 import { oneLine } from "../../domain/text.js";
 import { type Ticket, URL_OR_KEY } from "../../domain/ticket.js";
 import { visibleMarkdown } from "../../domain/visible-markdown.js";

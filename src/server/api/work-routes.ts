@@ -1,10 +1,10 @@
 import { z } from "zod";
-import { runRecord } from "../../app/run-record.js";
+import type { Caller } from "../../app/requests/access.js";
+import { LIMITS } from "../../app/requests/limits.js";
+import { Refusal, usageAs } from "../../app/requests/refusal.js";
+import { runRecord } from "../../app/runs/run-record.js";
+import { approveRun, cancelRun, retryRun, reviseRun } from "../../app/runs/steer-run.js";
 import type { Services } from "../../app/services.js";
-import type { Caller } from "../../app/serving/access.js";
-import { LIMITS } from "../../app/serving/limits.js";
-import { Refusal, usageAs } from "../../app/serving/refusal.js";
-import { approveRun, cancelRun, retryRun, reviseRun } from "../../app/steer-run.js";
 import type { Run } from "../../domain/run.js";
 import type { ServerParts } from "../parts.js";
 import { requireOperator } from "../rights.js";

@@ -1,10 +1,10 @@
-import { orderFor } from "../../app/order.js";
-import { originOf } from "../../app/origin.js";
+import { originOf } from "../../app/repositories/origin.js";
+import type { Caller } from "../../app/requests/access.js";
+import { Refusal } from "../../app/requests/refusal.js";
+import { isServed, notServed, servedLocation } from "../../app/requests/repositories.js";
+import { orderFor } from "../../app/runs/order.js";
+import type { FixOrder } from "../../app/runs/start-fix.js";
 import type { Services } from "../../app/services.js";
-import type { Caller } from "../../app/serving/access.js";
-import { Refusal } from "../../app/serving/refusal.js";
-import { isServed, notServed, servedLocation } from "../../app/serving/repositories.js";
-import type { FixOrder } from "../../app/start-fix.js";
 import { installationSettings, resolveSettings } from "../../config/settings-files.js";
 import type { RunRequest } from "../../domain/run.js";
 import type { Ticket } from "../../domain/ticket.js";

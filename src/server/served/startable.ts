@@ -1,4 +1,4 @@
-import { servedPaths } from "../../app/served-repositories.js";
+import { servedPaths } from "../../app/repositories/served-repositories.js";
 import type { Services } from "../../app/services.js";
 import { explain } from "../../domain/errors.js";
 import type { ServerParts } from "../parts.js";

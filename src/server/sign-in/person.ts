@@ -1,4 +1,4 @@
-import type { Caller } from "../../app/serving/access.js";
+import type { Caller } from "../../app/requests/access.js";
 import { isRecord } from "../../config/document.js";
 import type { OidcSettings } from "../../config/oidc-settings.js";
 import { oneLine } from "../../domain/text.js";

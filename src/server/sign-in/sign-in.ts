@@ -1,8 +1,8 @@
 import { randomBytes } from "node:crypto";
 import type { IncomingHttpHeaders } from "node:http";
 import { z } from "zod";
-import { type Caller, comesFrom } from "../../app/serving/access.js";
-import { Refusal } from "../../app/serving/refusal.js";
+import { type Caller, comesFrom } from "../../app/requests/access.js";
+import { Refusal } from "../../app/requests/refusal.js";
 import type { OidcSettings } from "../../config/oidc-settings.js";
 import { sha256 } from "../../domain/digest.js";
 import type { SignInProblem } from "../../domain/visitor.js";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
-import { composeServices } from "../../../src/app/compose.js";
+import { composeServices } from "../../../src/app/compose/compose.js";
 import { propose } from "../../../src/app/rollout/proposal.js";
 import { rolloutStandings } from "../../../src/app/rollout/status.js";
 import { startService } from "../../../src/app/service/service.js";

@@ -1,5 +1,5 @@
 import { expect, onTestFinished, vi } from "vitest";
-import { composeServices } from "../../../src/app/compose.js";
+import { composeServices } from "../../../src/app/compose/compose.js";
 import { startService } from "../../../src/app/service/service.js";
 import type { Run } from "../../../src/domain/run.js";
 import { temporaryFolder, writeFiles } from "../../support/folders.js";

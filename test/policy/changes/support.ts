@@ -3,7 +3,7 @@ import { resolveSettings } from "../../../src/config/settings-files.js";
 import type { FileChange } from "../../../src/domain/change.js";
 import type { Concern } from "../../../src/domain/policy.js";
 import type { ChangedFile } from "../../../src/policy/changes/change.js";
-import { type ReviewOrder, reviewChange } from "../../../src/policy/changes/review.js";
+import { type Inspection, inspectChange } from "../../../src/policy/changes/inspect.js";
 import { type Files, makeFolder, removeFolder } from "../../support/folders.js";
 import { createParts } from "../../support/parts.js";
 import { createRepository } from "../../support/repositories.js";
@@ -22,7 +22,7 @@ export function edited(path: string, before: string | undefined, after: string):
   return { path, status: before ? "modified" : "added", addedLines: 1, removedLines: 1, binary: false, ...sides };
 }
 
-interface Options extends Pick<ReviewOrder, "ticket" | "accepted"> {
+interface Options extends Pick<Inspection, "ticket" | "accepted"> {
   readonly policy?: object;
   /** With the project, and so with the sandbox. */
   readonly runs?: boolean;
@@ -46,6 +46,6 @@ export async function reviewer(files: Files, prepare?: (folder: string) => void)
 
   return async (change: Record<string, string> | FileChange[], { policy, runs, ...rest }: Options = {}) => {
     const head = await repository.writeTree(base, Array.isArray(change) ? change : changesOf(change));
-    return reviewChange({ repository, base, head, policy: policyOf(policy), ...(runs && { project }), ...rest });
+    return inspectChange({ repository, base, head, policy: policyOf(policy), ...(runs && { project }), ...rest });
   };
 }

@@ -6,8 +6,8 @@ import type { Ticket } from "../../../domain/ticket.js";
 import type { ForgePullRequest } from "../../../ports/forge.js";
 import type { Handover } from "../../../review/posting/commands.js";
 import { literal, paragraphs, prose } from "../../../review/posting/markdown.js";
-import type { ReviewedRepository } from "../../review-desk.js";
-import { mayTrust } from "../../review-pull-request.js";
+import type { ReviewedRepository } from "../../reviews/desk.js";
+import { mayTrust } from "../../reviews/pull-request.js";
 import type { Services } from "../../services.js";
 import { submitRun } from "../submit.js";
 

@@ -4,10 +4,10 @@ import { auditedPushes } from "../../../policy/audited-ports.js";
 import { openRemarks, type ProposalParts, proposeRules } from "../../../review/learning/proposal.js";
 import { recurs } from "../../../review/learning/rules.js";
 import { effectRecorder } from "../../audit/effects.js";
-import { settingsAt } from "../../repository-settings.js";
-import { type ReviewedRepository, whereIs } from "../../review-desk.js";
+import { settingsAt } from "../../repositories/repository-settings.js";
+import { withRepository } from "../../repositories/with-repository.js";
+import { type ReviewedRepository, whereIs } from "../../reviews/desk.js";
 import type { Services } from "../../services.js";
-import { withRepository } from "../../with-repository.js";
 import { openNote } from "../notes.js";
 import { askerFor } from "./asker.js";
 

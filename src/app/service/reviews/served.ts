@@ -1,8 +1,8 @@
 import { resolveSettings } from "../../../config/settings-files.js";
 import { DAY_MS } from "../../../domain/durations.js";
 import { lazy } from "../../../domain/lazy.js";
-import { openReviewed, type ReviewedRepository } from "../../review-desk.js";
-import { servedPaths } from "../../served-repositories.js";
+import { servedPaths } from "../../repositories/served-repositories.js";
+import { openReviewed, type ReviewedRepository } from "../../reviews/desk.js";
 import type { Services } from "../../services.js";
 import { openNote } from "../notes.js";
 import type { Installation } from "../ticket-case.js";

@@ -1,5 +1,5 @@
 import { afterAll, expect, onTestFinished, test } from "vitest";
-import { composeServices } from "../../../../src/app/compose.js";
+import { composeServices } from "../../../../src/app/compose/compose.js";
 import type { AuditNote } from "../../../../src/domain/audit.js";
 import { giteaReviewStage } from "../../../forges/gitea/review-stage.js";
 import { pullwright } from "../../../support/command-line.js";

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { categoryStandings, listSuppressions, undoSuppression } from "../../../../src/app/review-memory.js";
+import { categoryStandings, listSuppressions, undoSuppression } from "../../../../src/app/reviews/memory.js";
 import { reviewSettings } from "../../../../src/config/review-settings.js";
 import { briefingFor } from "../../../../src/review/learning/briefing.js";
 import { USERS } from "../../../forges/gitlab/fake-state.js";

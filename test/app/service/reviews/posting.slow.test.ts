@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { driveRun } from "../../../../src/app/drive-run.js";
-import { deskAt, openReviewed, showOnForge } from "../../../../src/app/review-desk.js";
-import { linkedTicket } from "../../../../src/app/review-linked-ticket.js";
-import { runRecord } from "../../../../src/app/run-record.js";
+import { deskAt, openReviewed, showOnForge } from "../../../../src/app/reviews/desk.js";
+import { linkedTicket } from "../../../../src/app/reviews/linked-ticket.js";
+import { driveRun } from "../../../../src/app/runs/drive-run.js";
+import { runRecord } from "../../../../src/app/runs/run-record.js";
 import { handoverOn } from "../../../../src/app/service/reviews/handover.js";
 import { RemoteError } from "../../../../src/domain/remote-error.js";
 import { openRequests } from "../../../../src/fix/follow/review-requests.js";

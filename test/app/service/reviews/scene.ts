@@ -1,6 +1,6 @@
 import { expect, onTestFinished, vi } from "vitest";
-import { composeServices } from "../../../../src/app/compose.js";
-import { briefReview } from "../../../../src/app/review-briefing.js";
+import { composeServices } from "../../../../src/app/compose/compose.js";
+import { briefReview } from "../../../../src/app/reviews/briefing.js";
 import { reviewErrands } from "../../../../src/app/service/reviews/errands.js";
 import { installationSettings, resolveSettings } from "../../../../src/config/settings-files.js";
 import type { Finding, Review } from "../../../../src/domain/review.js";
