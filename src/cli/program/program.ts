@@ -23,22 +23,27 @@ export function createProgram(): Command {
     .configureHelp({ showGlobalOptions: true })
     .showHelpAfterError("Add --help for the usage.")
     .exitOverride();
+  program.commandsGroup("Fix, prove and review:");
   addRunCommands(program);
+  addRunsCommands(program.command("runs").description("list, inspect and steer runs"));
   addVerifyCommand(program);
   addReviewCommand(program);
-  addSearchCommands(program);
-  addRunsCommands(program.command("runs").description("list, inspect and steer runs"));
-  addPolicyCommands(program.command("policy").description("see what the policy would decide"));
   addSuppressionsCommands(program.command("suppressions").description("see and undo what people have dismissed"));
-  addAuditCommands(program.command("audit").description("check and export the record of who asked for what"));
-  addStateCommands(program.command("state").description("back up and restore the store, or move it into PostgreSQL"));
+  addSearchCommands(program);
   addCampaignCommands(program.command("campaign").description("make one change in many repositories"));
+  program.commandsGroup("Measure:");
   addEvalCommands(program.command("eval").description("measure a model and settings on your own history"));
   addRolloutCommands(program.command("rollout").description("follow shadows and canaries, and tune what is admitted"));
+  program.commandsGroup("Serve:");
   addServeCommands(program);
   addProtocolCommands(program);
+  program.commandsGroup("Set up and look after:");
   addSetupCommands(program);
+  addPolicyCommands(program.command("policy").description("see what the policy would decide"));
+  addAuditCommands(program.command("audit").description("check and export the record of who asked for what"));
+  addStateCommands(program.command("state").description("back up and restore the store, or move it into PostgreSQL"));
   addCompletionCommand(program);
+  program.helpCommand(true);
   return program;
 }
 
