@@ -44,11 +44,16 @@ export const changePolicySettings = folderRules.extend({
   allowedDependencies: globs.describe(
     "Packages that may be added or upgraded without approval, such as `@acme/*` or `npm:zod`. A repository can only narrow it.",
   ),
-  allowedLicences: z
+  allowedLicenses: z
     .array(glob)
     .default(DEFAULT_LICENCES.split(" "))
     .describe("SPDX ids. A package under any other licence needs approval, even if it is allowed."),
-  allowedModels: z.array(glob).optional().describe("Globs for provider/name. When set, no other model is used."),
+  allowedModels: z
+    .array(glob)
+    .optional()
+    .describe(
+      "Globs for provider/name. When set, no other model is used. The API's callers may choose among the operator's.",
+    ),
   approveEveryPlan: z.boolean().default(false).describe("Every plan waits for approval."),
   separateApprover: z.boolean().default(false).describe("Whoever asked for a run cannot approve it."),
 });
@@ -89,7 +94,7 @@ export function changePolicyOf(settings: z.infer<typeof changePolicySettings>): 
     generators: settings.generators,
     scanners: settings.scanners,
     dependencyLists: [settings.allowedDependencies],
-    licenceLists: [settings.allowedLicences],
+    licenceLists: [settings.allowedLicenses],
     modelLists: settings.allowedModels ? [settings.allowedModels] : [],
     approveEveryPlan: settings.approveEveryPlan,
     separateApprover: settings.separateApprover,

@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-const usdPerMillionTokens = z.number().nonnegative();
+const price = z.number().nonnegative();
 
 const server = z.strictObject({
   baseUrl: z.url({ protocol: /^https?$/ }).describe("The address before /chat/completions."),
@@ -13,15 +13,15 @@ const server = z.strictObject({
 });
 
 const override = z.strictObject({
-  price: z
+  usdPerMillionTokens: z
     .strictObject({
-      input: usdPerMillionTokens,
-      output: usdPerMillionTokens,
-      cacheRead: usdPerMillionTokens.optional(),
-      cacheWrite: usdPerMillionTokens.optional(),
+      input: price,
+      output: price,
+      cacheRead: price.optional().describe("Default: as `input`."),
+      cacheWrite: price.optional().describe("Default: 1.25 times `input`."),
     })
     .optional()
-    .describe("US dollars for a million tokens."),
+    .describe("Its price."),
   contextTokens: z.int().positive().optional().describe("The context window."),
   maxOutputTokens: z.int().positive().optional().describe("The longest reply."),
   guided: z.boolean().optional().describe("Lead it through a fix step by step. Default: true for a small local model."),
@@ -35,7 +35,6 @@ export const modelSettings = z.strictObject({
     .regex(/^[\w.-]+\/\S+$/, "Write it as provider/name, such as local/Xenova/all-MiniLM-L6-v2")
     .optional()
     .describe("provider/name, or local/NAME, of a model that reorders a search's best files by meaning."),
-  approved: z.array(z.string().min(1)).optional().describe("Globs. When set, no other model is used."),
   batch: z
     .boolean()
     .default(false)

@@ -22,11 +22,11 @@ export const reviewSettings = z.strictObject({
     .array(z.enum(CATEGORIES))
     .default([])
     .describe("Categories that fail the status pullwright/review. All but `proof` and `policy` must earn it first."),
-  usefulnessFloor: z
+  minUsefulPercent: z
     .number()
     .min(0)
-    .max(1)
-    .default(0.3)
+    .max(100)
+    .default(30)
     .describe("A category goes quiet while a smaller share of its findings is useful."),
   replies: z.int().min(0).default(10).describe("The most answers that the model writes on one pull request."),
   proposeRules: z.boolean().default(true).describe("Feedback that recurs becomes a pull request on AGENTS.md."),

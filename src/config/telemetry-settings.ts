@@ -8,11 +8,11 @@ export const telemetrySettings = z.strictObject({
     .optional()
     .describe("An OTLP receiver over HTTP, such as http://localhost:4318. Unset, no trace is sent."),
   protocol: z.enum(["protobuf", "json"]).default("protobuf").describe("How traces are encoded."),
-  sample: z
+  samplePercent: z
     .number()
     .min(0)
-    .max(1)
-    .default(1)
+    .max(100)
+    .default(100)
     .describe("The share of runs that are traced step by step. The others still report cost, tokens and outcome."),
   content: z.boolean().default(false).describe("Put tickets, replies, and tools' input and output in traces."),
   alerts: z

@@ -2,7 +2,7 @@ import type { Usage } from "../domain/conversation.js";
 import type { Pricing } from "./providers/provider.js";
 import type { SelectedModel } from "./selection.js";
 
-type Price = NonNullable<SelectedModel["override"]["price"]>;
+type Price = NonNullable<SelectedModel["override"]["usdPerMillionTokens"]>;
 
 export interface ModelFacts {
   readonly pricing: Pricing;
@@ -39,7 +39,7 @@ export async function lookUpModel(model: SelectedModel): Promise<ModelFacts> {
   const { name, override, endpoint } = model;
   const listing = recentListing(model) ?? (await publishedListing(model));
   const limits = FAMILY_LIMITS.find(({ family }) => family.test(name)) ?? OTHER_LIMITS;
-  const declaredPrice = override.price ?? (endpoint.free ? { input: 0, output: 0 } : undefined);
+  const declaredPrice = override.usdPerMillionTokens ?? (endpoint.free ? { input: 0, output: 0 } : undefined);
   return {
     pricing: declaredPrice ? flatPricing(declaredPrice, false) : (listing?.pricing ?? flatPricing(UNKNOWN_PRICE, true)),
     contextTokens: override.contextTokens ?? listing?.contextTokens ?? limits.context,

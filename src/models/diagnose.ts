@@ -34,7 +34,7 @@ async function diagnose(id: string, setup: ModelSetup): Promise<Diagnosis> {
       subject,
       status: "warning",
       detail: `${detail} Its price is not known, so costs are estimates.`,
-      cure: `Give its price under models.overrides."${model.id}", or mark its server as free.`,
+      cure: `Give its price as usdPerMillionTokens under models.overrides."${model.id}", or mark its server as free.`,
     };
   } catch (error) {
     if (!isErrorOfKind(error, "config")) throw error;

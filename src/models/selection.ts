@@ -1,4 +1,3 @@
-import picomatch from "picomatch";
 import type { ModelSettings } from "../config/model-settings.js";
 import { PullwrightError } from "../domain/errors.js";
 import { oneLine } from "../domain/text.js";
@@ -16,7 +15,7 @@ export interface ModelSetup {
   readonly local?: Provider;
 }
 
-/** A model that is approved and has all that it needs. */
+/** A model that has all that it needs. */
 export interface SelectedModel {
   readonly id: string;
   readonly name: string;
@@ -30,7 +29,6 @@ export function selectModel(written: string, setup: ModelSetup): SelectedModel {
   const { providerName, name } = parseId(written);
   const id = `${providerName}/${name}`;
   const provider = providerNamed(providerName, setup);
-  checkApproved(id, setup.settings.approved);
   const variables = new ProviderVariables(id, setup.variables);
   const endpoint = provider(name, variables, setup.settings.overrides[id] ?? {});
   const override = { contextTokens: endpoint.contextTokens, ...setup.settings.overrides[id] };
@@ -74,15 +72,5 @@ function providerNamed(name: string, { settings, local }: ModelSetup): Provider 
     "config",
     `There is no model provider named "${name}".`,
     `Use one of ${[...providers.keys()].join(", ")}, or add an OpenAI-compatible server under models.servers.`,
-  );
-}
-
-function checkApproved(id: string, approved: readonly string[] | undefined): void {
-  // `bash` lets a star match the slashes in a name. A negated glob would approve everything else.
-  if (!approved || approved.some((glob) => picomatch.isMatch(id, glob, { bash: true, nonegate: true }))) return;
-  throw new PullwrightError(
-    "config",
-    `${id} is not an approved model.`,
-    `Choose one that matches models.approved (${approved.join(", ") || "empty"}), or add it there.`,
   );
 }

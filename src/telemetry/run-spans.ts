@@ -6,7 +6,7 @@ import { traceIdOf } from "../domain/trace-id.js";
 import { costOf, messageOf, type Span, spanIdOf, usageOf } from "./span.js";
 import { stepEndedBy } from "./step-spans.js";
 
-type Depth = Pick<TelemetrySettings, "sample" | "content">;
+type Depth = Pick<TelemetrySettings, "samplePercent" | "content">;
 
 /** The entries from one rest of a run to the next. The first stretch is the trace's root, and holds the later ones. */
 interface Stretch {
@@ -22,7 +22,7 @@ export function spansOf(run: Run, journal: readonly JournalEntry[], afterSeq: nu
   const [first, last] = [entries[0], entries.at(-1)];
   if (!first || !last) return [];
   const stretch = { run, earlier, entries, start: afterSeq === 0 ? run.createdAt : first.at, end: last.at };
-  const isDeep = Number.parseInt(traceIdOf(run.id).slice(-8), 16) < depth.sample * 2 ** 32;
+  const isDeep = Number.parseInt(traceIdOf(run.id).slice(-8), 16) < (depth.samplePercent / 100) * 2 ** 32;
   const whole = stretchSpan(stretch, isDeep, depth.content);
   return [whole, ...(isDeep ? innerSpans(stretch, whole.id, depth.content) : [])];
 }

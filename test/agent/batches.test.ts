@@ -27,7 +27,7 @@ const PROVIDERS = {
 
 async function batching(model: string) {
   const server = await closedAfterTest(startFakeBatches());
-  const overrides = { [model]: { price: { input: 10, output: 0 }, contextTokens: 10_000_000 } };
+  const overrides = { [model]: { usdPerMillionTokens: { input: 10, output: 0 }, contextTokens: 10_000_000 } };
   const models = await gatewayFor(server.variables, { strong: [model], overrides });
   const { restart, journal, ran } = await loop([], { models, batch: true, budget: { usd: 100 } });
   // Every step is a new agent's, as after a wait.

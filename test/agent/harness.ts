@@ -76,7 +76,11 @@ interface LoopSetup extends Partial<Omit<AgentOptions, "budget" | "journal">> {
 export async function loop(script: Script<AnthropicRequest>, setup: LoopSetup = {}) {
   const { budget = {}, contextTokens = 200_000, realContextTokens = contextTokens, ...rest } = setup;
   const server = await closedAfterTest(startFakeAnthropic(script, { contextTokens: realContextTokens }));
-  const override = { price: { input: 10, output: 50, cacheWrite: 10 }, contextTokens, maxOutputTokens: 64_000 };
+  const override = {
+    usdPerMillionTokens: { input: 10, output: 50, cacheWrite: 10 },
+    contextTokens,
+    maxOutputTokens: 64_000,
+  };
   const ran: string[] = [];
   const options = {
     journal: new MemoryJournal(),

@@ -19,10 +19,6 @@ describe("a model that cannot be used", () => {
     [{}, { ...KEYS, ANTHROPIC_BASE_URL: "localhost:8080" }, /ANTHROPIC_BASE_URL/],
     [{}, { ...KEYS, ANTHROPIC_BASE_URL: "https://me:hunter2@models.test" }, /ANTHROPIC_BASE_URL/],
     [{}, { ...KEYS, HTTPS_PROXY: "socks5://me:hunter2@proxy.test" }, /HTTPS_PROXY/],
-    [{ approved: [] }, KEYS, /not an approved model/],
-    [{ approved: ["!openai/*"] }, KEYS, /not an approved model/],
-    [{ approved: ["anthropic/*"], strong: [SONNET, "openai/gpt-5.6"] }, KEYS, /gpt-5.6 is not an approved/],
-    [{ approved: ["*/*sonnet*"], small: ["anthropic/claude-haiku-5-5"] }, KEYS, /haiku-5-5 is not an approved/],
     [{ strong: ["azure/x"] }, { AZURE_OPENAI_API_KEY: "made-up" }, /AZURE_OPENAI_ENDPOINT/],
     [{ strong: ["bedrock/x"] }, { AWS_REGION: "us-east-1" }, /AWS_ACCESS_KEY_ID/],
     [{ strong: ["vertex/x"] }, { GOOGLE_CLOUD_PROJECT: "shop" }, /GOOGLE_APPLICATION_CREDENTIALS/],
@@ -42,9 +38,9 @@ describe("describing a role", () => {
     [{ strong: [SONNET, "anthropic/claude-opus-5-6"] }, 0.7],
     [{ strong: ["Anthropic/claude-haiku-5-5"] }, 0.0175],
     [{ strong: ["anthropic/unheard-of"] }, 2.625],
-    [{ strong: ["lab/org/coder"], servers: LAB, approved: ["lab/*"] }, 2.625],
+    [{ strong: ["lab/org/coder"], servers: LAB }, 2.625],
     [{ strong: ["lab/gpt-4o"], servers: LAB }, 0.35],
-    [{ overrides: { [SONNET]: { price: { input: 1, output: 1, cacheWrite: 0 } } } }, 0.11],
+    [{ overrides: { [SONNET]: { usdPerMillionTokens: { input: 1, output: 1, cacheWrite: 0 } } } }, 0.11],
   ])("gives the most that a call can cost: %j", async (settings, usd) => {
     expect((await gatewayFor(KEYS, settings)).describe("strong")?.maxCostUsd(100_000, 10_000)).toBeCloseTo(usd, 9);
   });

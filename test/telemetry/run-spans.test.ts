@@ -21,12 +21,12 @@ const runNamed = (id) => ({ ...newRun(id), createdAt: 0 });
 
 test("however a run is cut into stretches and sampled, its spans hang together and its tokens add up", () => {
   const events = fc.array(fc.oneof(fc.nat(1000).map(charged), fc.constantFrom(READ, WORK, ENDED)), { minLength: 1 });
-  const property = fc.property(events, fc.constantFrom(0, 1), (made, sample) => {
+  const property = fc.property(events, fc.constantFrom(0, 100), (made, samplePercent) => {
     const journal = journalOf([...made, ENDED]);
     const rests = [0, ...journal.flatMap(({ type, seq }) => (type === "run_ended" ? seq : []))];
     const spans = rests
       .slice(1)
-      .flatMap((seq, index) => spansOf(runNamed("a"), journal.slice(0, seq), rests[index], { sample }));
+      .flatMap((seq, index) => spansOf(runNamed("a"), journal.slice(0, seq), rests[index], { samplePercent }));
     const ids = new Set(spans.map(({ id }) => id));
     expect(ids.size).toBe(spans.length);
     expect(spans.filter(({ parentId }) => !ids.has(parentId))).toHaveLength(1);
@@ -39,7 +39,7 @@ test("however a run is cut into stretches and sampled, its spans hang together a
 
 test("a share of runs is traced in depth, and every run tells its cost and outcome", () => {
   const journal = journalOf([WORK, charged(5), ENDED]);
-  const traces = Array.from({ length: 1000 }, (_, id) => spansOf(runNamed(`${id}`), journal, 0, { sample: 0.2 }));
+  const traces = Array.from({ length: 1000 }, (_, id) => spansOf(runNamed(`${id}`), journal, 0, { samplePercent: 20 }));
   expect(traces.filter((spans) => spans.length > 1).length / 1000).toBeCloseTo(0.2, 1);
   for (const [root] of traces) {
     expect(root.attributes).toMatchObject({ "pullwright.cost_usd": 1, "pullwright.final_status": "ready_for_review" });
@@ -48,7 +48,7 @@ test("a share of runs is traced in depth, and every run tells its cost and outco
 
 test("steps are timed and named by the conventions, and content goes only on request", () => {
   const journal = journalOf([WORK, charged(5), READ, ENDED]);
-  const spans = (content) => spansOf(runNamed("a"), journal, 0, { sample: 1, content });
+  const spans = (content) => spansOf(runNamed("a"), journal, 0, { samplePercent: 100, content });
   expect(spans(false).slice(-2)).toMatchObject([
     { name: "chat a/b", start: 10, end: 20, attributes: { "gen_ai.provider.name": "aws.bedrock" } },
     { name: "execute_tool read_file", start: 20, end: 30 },

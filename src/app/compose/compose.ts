@@ -69,9 +69,9 @@ export async function composeServices({ variables, configFile }: Surroundings): 
     embedderFor: composeEmbedders({ home, variables, cache: store.cache, redactor }),
     toolServer: async (name, settings) =>
       (await import("./tool-servers.js")).composeToolServer({ host, home, redactor }, name, settings),
-    diagnoseModels: async ({ models }) =>
+    diagnoseModels: async (settings) =>
       (await import("../../models/diagnose.js")).diagnoseModels({
-        settings: models,
+        settings: allowedModels(settings),
         variables,
         local: (await localModels.open()).provider,
       }),

@@ -17,13 +17,13 @@ interface Wishes extends Pick<RunRequest, "requestedBy" | "model" | "budgetUsd">
   readonly post?: boolean;
   /** These two overrule what the pull request and the settings would give. */
   readonly untrusted?: boolean;
-  readonly allowExecution?: boolean;
+  readonly runUntrusted?: boolean;
   readonly again: boolean;
 }
 
 /** What to review for a pull request's address in a browser. */
 export async function pullRequestOrder(services: Services, url: string, wishes: Wishes): Promise<ReviewOrder> {
-  const { post, again, untrusted, allowExecution = false, ...rest } = wishes;
+  const { post, again, untrusted, runUntrusted = false, ...rest } = wishes;
   const number = Number([...url.trim().matchAll(NUMBER)].at(-1)?.[1]);
   if (!number) {
     const cure = "Give one such as https://github.com/acme/shop/pull/7, or use --base and --head.";
@@ -42,7 +42,7 @@ export async function pullRequestOrder(services: Services, url: string, wishes: 
   const since = post && !again ? sinceOf((await noteOn(services, place, number)).value, live) : undefined;
   const { ticket, request } = await orderOn(reviewed, live, await settingsOn(services, reviewed, live.base), since);
   const { trust, execute } = untrusted ? ({ trust: "untrusted", execute: false } as const) : request.review;
-  const review = { ...request.review, trust, execute: execute || allowExecution };
+  const review = { ...request.review, trust, execute: execute || runUntrusted };
   return { ticket, again, request: { ...request, ...rest, review } };
 }
 

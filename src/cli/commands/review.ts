@@ -15,20 +15,20 @@ export interface ReviewOptions extends DriveOptions {
   readonly base?: string;
   readonly head?: string;
   readonly untrusted?: boolean;
-  readonly allowExecution?: boolean;
+  readonly runUntrusted?: boolean;
   readonly sarif?: string;
   readonly again?: boolean;
   readonly post?: boolean;
 }
 
 export function reviewChange(url: string | undefined, options: ReviewOptions): Promise<void> {
-  const { repo = ".", base, head, model, budget: budgetUsd, untrusted, allowExecution, again = false } = options;
+  const { repo = ".", base, head, model, budget: budgetUsd, untrusted, runUntrusted, again = false } = options;
   refuseMixedCall(url, options);
   return invoke(options, async (invocation) => {
     const { services, user: requestedBy } = invocation;
     const trust = {
       trust: untrusted ? "untrusted" : "trusted",
-      execute: !untrusted || allowExecution === true,
+      execute: !untrusted || runUntrusted === true,
     } as const;
     const wishes = { model, budgetUsd, requestedBy, again };
     const order = await (url === undefined
@@ -36,7 +36,7 @@ export function reviewChange(url: string | undefined, options: ReviewOptions): P
       : (await import("../../app/reviews/pull-request.js")).pullRequestOrder(services, url, {
           ...wishes,
           untrusted,
-          allowExecution,
+          runUntrusted,
           post: options.post,
         }));
 

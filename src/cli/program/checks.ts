@@ -28,7 +28,7 @@ export function addReviewCommand(program: Command): void {
     .addOption(modelOption())
     .option("--budget <usd>", "the most that the review may cost (default: 2)", amount)
     .option("--untrusted", "as for a fork: run none of its code, and share nothing with trusted work")
-    .option("--allow-execution", "run an untrusted change's tests all the same, in the sandbox")
+    .option("--run-untrusted", "run an untrusted change's tests all the same, in the sandbox")
     .option("--post", "also post the findings and a summary on the pull request")
     .option("--sarif <file>", "also write the findings to a file, as SARIF")
     .option("--again", "start anew, even if this change has a review")

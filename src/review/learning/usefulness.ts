@@ -33,7 +33,7 @@ const scoreOf = (tallies: readonly Score[]): Score => ({
 export async function standingsIn(
   memory: ReviewMemory,
   scope: FindingScope,
-  { usefulnessFloor }: Pick<ReviewSettings, "usefulnessFloor">,
+  { minUsefulPercent }: Pick<ReviewSettings, "minUsefulPercent">,
   now = Date.now(),
 ): Promise<Standing[]> {
   const tallies = await memory.tallies(scope, now - BLOCKING.days * DAY_MS);
@@ -42,7 +42,7 @@ export async function standingsIn(
     const own = tallies.filter((tally) => tally.category === category);
     const [recent, overall] = [scoreOf(own.filter(isRecent)), scoreOf(own)];
     if (isDeterministic(category)) return { category, recent, overall, quiet: false, mayBlock: true };
-    const quiet = recent.rated >= QUIET.ratings && recent.useful / recent.rated < usefulnessFloor;
+    const quiet = recent.rated >= QUIET.ratings && 100 * recent.useful < minUsefulPercent * recent.rated;
     const isPrecise = overall.rated >= BLOCKING.ratings && overall.useful / overall.rated >= BLOCKING.precision;
     return { category, recent, overall, quiet, mayBlock: isPrecise && !quiet };
   });

@@ -20,7 +20,7 @@ const start = z.strictObject({
   ticket: ticketSchema,
   repo: name.optional().describe("A served repository's URL or path. A tracked ticket names its own."),
   base: name.regex(/^[^-\p{Cc}]\P{Cc}*$/u, "Give a branch, a tag or a commit").optional(),
-  model: name.optional().describe("provider/name, among those that the operator has configured or approved."),
+  model: name.optional().describe("provider/name, among those that the operator has configured or allows."),
   budgetUsd,
   draft: z.boolean().optional(),
   again: z.boolean().default(false).describe("Start anew, even if this ticket has a run."),

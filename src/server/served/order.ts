@@ -60,10 +60,11 @@ export async function checkSpending(
   { repo, model, budgetUsd }: Pick<RunRequest, "repo" | "model" | "budgetUsd">,
 ): Promise<void> {
   checkBudget(services, repo, budgetUsd);
-  const { models } = resolveSettings({ operator: services.operator, location: repo });
+  const { models, policy } = resolveSettings({ operator: services.operator, location: repo });
   const usual = models.strong.length > 0 ? models.strong : [await services.defaultModel()];
-  const approved = models.approved ?? [];
-  if (model === undefined || [...usual, ...models.small].includes(model) || matchesName(approved, model)) return;
-  const offered = [...new Set([...usual, ...models.small, ...approved])].filter(Boolean);
+  // Only the operator's list is here, since no repository's file has been read.
+  const allowed = policy.modelLists.flat();
+  if (model === undefined || [...usual, ...models.small].includes(model) || matchesName(allowed, model)) return;
+  const offered = [...new Set([...usual, ...models.small, ...allowed])].filter(Boolean);
   throw new Refusal("forbidden", "The server does not offer this model.", `It offers ${offered.join(", ")}.`);
 }

@@ -67,6 +67,10 @@ test("a repository limits the models, fallbacks and the small one included", () 
     });
   expect(allowedModels(settingsWith(["a/x/big", "b/big"]))).toMatchObject({ strong: ["a/x/big"], small: ["a/small"] });
   expect(() => allowedModels(settingsWith(["b/big"]))).toThrow("b/big may not be used");
+  for (const globs of [[], ["!a/*"]]) {
+    const operator = { models: { strong: ["b/big"] }, policy: { allowedModels: globs } };
+    expect(() => allowedModels(resolveSettings({ operator }))).toThrow("b/big may not be used");
+  }
 });
 
 test("nothing that a repository or a folder says loosens the operator's policy", () => {
@@ -77,7 +81,7 @@ test("nothing that a repository or a folder says loosens the operator's policy",
   const cap = fc.integer({ min: 1, max: 6 });
   const rules = { allowedPaths: globs, forbiddenPaths: globs, sensitivePaths: globs, maxFiles: cap, maxLines: cap };
   const folders = fc.dictionary(path, fc.record(rules, { requiredKeys: [] }), { maxKeys: 2 });
-  const lists = { unprotectedPaths: globs, allowedDependencies: globs, allowedLicences: globs, allowedModels: globs };
+  const lists = { unprotectedPaths: globs, allowedDependencies: globs, allowedLicenses: globs, allowedModels: globs };
   const layer = fc.record(
     { ...rules, ...lists, folders, approveEveryPlan: fc.boolean(), separateApprover: fc.boolean() },
     { requiredKeys: [] },

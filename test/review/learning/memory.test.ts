@@ -43,7 +43,7 @@ test("a category goes quiet below the floor, in its own repository, and comes ba
   expect(await brief()).toMatchObject({ quietCategories: [], suppressed: { length: 7 } });
   await rate("convention", "ignored", 1);
   expect((await brief()).quietCategories).toEqual(["convention"]);
-  const later = await standingsIn(store.reviews, { forge }, { usefulnessFloor: 0.3 }, Date.now() + 31 * DAY_MS);
+  const later = await standingsIn(store.reviews, { forge }, { minUsefulPercent: 30 }, Date.now() + 31 * DAY_MS);
   expect(later.filter(({ quiet }) => quiet)).toEqual([]);
 });
 

@@ -80,7 +80,7 @@ function vet({ ecosystem, name }: Declaration, licence: string | undefined, edit
   const remarks = [
     ...(imitated ? [`Its name looks like ${imitated}.`] : []),
     licence
-      ? `Its licence is ${licence}${isLicensed ? "" : ", which policy.allowedLicences does not list"}.`
+      ? `Its licence is ${licence}${isLicensed ? "" : ", which policy.allowedLicenses does not list"}.`
       : "Its licence could not be found.",
     `It is ${isListed ? "" : "not "}in policy.allowedDependencies.`,
   ];
