@@ -37,6 +37,8 @@ test("a wrong call or wrong settings exit 2, name the cause and leave no run", a
     [["run", TICKET, "--config", join(elsewhere, "typo.yml"), ...MODEL], /dollars/],
     [["runs", "show", "ffff"], /no run "ffff"/],
     [["verify", "--base", "main"], /--head/],
+    [["doctor", "--base", "main"], /--base names/],
+    [["worker", "--host", "127.0.0.1"], /given a port/],
   ];
   for (const [args, cause] of calls) {
     const { code, json } = await scene.pullwright(...args, "--json");

@@ -14,6 +14,9 @@ import { print, printable, printJson, styleFor } from "../terminal.js";
 import { diagnosesView, problemsIn } from "../views/diagnoses.js";
 
 export function runDoctor(options: GlobalOptions & DoctorOrder): Promise<void> {
+  if (options.base !== undefined && !options.repo) {
+    throw new PullwrightError("usage", "--base names a commit of the repository to check.", "Add --repo.");
+  }
   return invoke(options, async ({ services, signal }) => {
     const checks = await withProgress(signal, (watching) => doctor(services, options, watching));
     const problems = problemsIn(checks).length;

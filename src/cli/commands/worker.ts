@@ -21,6 +21,9 @@ export function worker(options: WorkerOptions): Promise<void> {
       "Give one of them a place.",
     );
   }
+  if (options.host !== undefined && options.port === undefined) {
+    throw new PullwrightError("usage", "A worker listens only if it is given a port.", "Add --port to --host.");
+  }
   return runLong(options, {
     name: "The worker",
     check(services) {
