@@ -65,7 +65,7 @@ export default async function dashboard([runs = "100000"]: readonly string[]): P
 }
 
 async function answers(api: string, file: string, stored: number): Promise<Figure[]> {
-  await read(`${api}/ping`);
+  await read(`${api}/auth/session`);
   const firstMs = await timed(() => read(`${api}/overview`));
   const { total } = JSON.parse(String(await read(`${api}/overview`))) as {
     total: { tickets: number; reviews: number };

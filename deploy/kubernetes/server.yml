@@ -32,7 +32,7 @@ spec:
           ports:
             - { name: http, containerPort: 7855 }
           readinessProbe:
-            tcpSocket: { port: http }
+            httpGet: { path: /healthz, port: http }
           securityContext:
             allowPrivilegeEscalation: false
             capabilities: { drop: [ALL] }

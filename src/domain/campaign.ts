@@ -113,9 +113,9 @@ export interface CampaignSummary {
   readonly served: boolean;
   readonly requestedBy: string;
   readonly round: number;
-  /** Of this round, in milliseconds since the epoch. */
-  readonly startedAt: number;
-  readonly nextRoundAt?: number;
+  /** Of this round, in ISO 8601. */
+  readonly startedAt: string;
+  readonly nextRoundAt?: string;
   readonly costUsd: number;
   readonly budgetUsd: number;
   readonly minSuccessPercent: number;

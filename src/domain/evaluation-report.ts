@@ -14,7 +14,7 @@ export const summarySchema = z
     set: z.string(),
     model: z.string().nullable(),
     k: z.int(),
-    createdAt: z.number(),
+    createdAt: z.string().describe("ISO 8601."),
     tasks: z.int(),
     attempts: z.int().describe("Those made so far, of `tasks` times `k`."),
     finished: z.boolean(),

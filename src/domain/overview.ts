@@ -47,7 +47,7 @@ export interface Overview {
   readonly intervalDays: number;
   readonly targets: Readonly<Record<FigureName, number>>;
   /** The operator's `budget.usd`. */
-  readonly ceilingUsd: number;
+  readonly budgetUsd: number;
   readonly total: Tally;
   /** Oldest first. */
   readonly intervals: readonly (Tally & { readonly from: number })[];

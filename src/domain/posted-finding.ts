@@ -39,6 +39,22 @@ export interface PostedFinding {
   readonly ratedAt?: number;
 }
 
+/** What the API and `--json` tell of it. Its times are in ISO 8601. */
+export interface FindingRecord extends Omit<PostedFinding, "forge" | "shownIn" | "vouched" | "fixedIn" | Times> {
+  readonly postedAt: string;
+  readonly ratedAt?: string;
+}
+type Times = "postedAt" | "ratedAt";
+
+export function findingRecord(posted: PostedFinding): FindingRecord {
+  const { id, repo, pullRequest, runId, finding, fate, liked, dismissal, postedAt, ratedAt } = posted;
+  return {
+    ...{ id, repo, pullRequest, runId, finding, fate, liked, dismissal },
+    postedAt: new Date(postedAt).toISOString(),
+    ratedAt: ratedAt === undefined ? undefined : new Date(ratedAt).toISOString(),
+  };
+}
+
 /** Undefined while it says nothing of its category's worth. */
 export function wasUseful({ fate, liked, vouched }: PostedFinding): boolean | undefined {
   if (!vouched || fate === "restored") return undefined;

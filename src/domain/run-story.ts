@@ -76,7 +76,7 @@ export interface PolicyDecision {
 export interface RunStory {
   readonly run: RunSummary;
   readonly ticket: { readonly body: string; readonly acceptanceCriteria: readonly string[]; readonly url?: string };
-  readonly ceiling: { readonly usd: number; readonly steps: number; readonly minutes: number };
+  readonly budget: { readonly usd: number; readonly steps: number; readonly minutes: number };
   readonly costEstimated: boolean;
   readonly steps: readonly Step[];
   readonly drains: readonly Drain[];

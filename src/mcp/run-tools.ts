@@ -107,14 +107,14 @@ const listTool = ({ desk }: Visit): Tool =>
     async run(input) {
       const { repo } = await desk.repositories.locate(input.repo);
       const runs = await desk.services.store.runs.list({ repo, limit: LISTED_RUNS });
-      return asJson(
-        runs.map(({ id, ticket, status, finalStatus = null }) => ({
+      return asJson({
+        runs: runs.map(({ id, ticket, status, finalStatus = null }) => ({
           runId: id,
           title: ticket.title,
           status,
           finalStatus,
         })),
-      );
+      });
     },
   });
 

@@ -21,6 +21,7 @@ export function createApp(parts: ServerParts): Hono<NodeEnv> {
     return next();
   });
   for (const { method, path, answer } of apiRoutes(parts)) app.on(method, API_ROOT + path, answer);
+  app.get("/healthz", (exchange) => exchange.text("ok\n"));
   app.get("/metrics", (exchange) => serveMetrics(parts, exchange));
   app.use(servePages(parts));
 

@@ -63,7 +63,7 @@ async function ask(by: keyof typeof TOKENS, path: string, body?: object) {
   return { code: response.status, ...((await response.json()) as object) };
 }
 const start = (changes: object = {}, by: keyof typeof TOKENS = "ana") =>
-  ask(by, "/campaigns", { file: JSON.stringify({ ...FILE, ...changes }) });
+  ask(by, "/campaigns", { yaml: JSON.stringify({ ...FILE, ...changes }) });
 const eventually = (check: () => unknown) => vi.waitFor(check, { timeout: 300_000, interval: 500 });
 
 test("the API takes only what an operator may ask for, and stores nothing else", async () => {

@@ -102,5 +102,5 @@ test("a client of the older protocol starts and watches a run, which only a pers
   const stillWaiting = await mcp.json("watch_run", revised);
   expect([stillWaiting.branch, stillWaiting.steps[0]]).toEqual([null, expect.stringMatching(/^Answered by/)]);
   expect(await mcp.json("watch_run", await mcp.json("cancel_run", second))).toMatchObject({ finalStatus: "abandoned" });
-  expect(await mcp.json("list_runs")).toMatchObject([{ runId: second.runId }, { runId }]);
+  expect(await mcp.json("list_runs")).toMatchObject({ runs: [{ runId: second.runId }, { runId }] });
 });

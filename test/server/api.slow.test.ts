@@ -16,7 +16,7 @@ const NAMES = ["ana", "ben", "wall", "busy"] as const;
 type Name = (typeof NAMES)[number];
 const tokenOf = (name: Name) => `${name}-token-only-for-tests`;
 const RATE = 150;
-const OPEN = /ping|openapi|auth\/(?:session|login|callback)/;
+const OPEN = /openapi|auth\/(?:session|login|callback)/;
 
 const home = makeFolder();
 const [repo, unserved] = ["shop", "other"].map(
@@ -88,7 +88,9 @@ async function events(runId: string, after = 0, headers = {}) {
 
 test("the document has every route of the API, and refuses a wrong answer", async () => {
   const { routes } = createApp({ settings: serverSettings.parse({}) } as ServerParts);
-  const real = routes.filter(({ method, path }) => method !== "ALL" && !/^\/(webhooks\/|metrics$)/.test(path));
+  const real = routes.filter(
+    ({ method, path }) => method !== "ALL" && !/^\/(webhooks\/|(metrics|healthz)$)/.test(path),
+  );
   const documented = Object.entries(document.paths).flatMap(([path, methods]) =>
     Object.keys(methods).map((method) => `${method.toUpperCase()} ${path.replace("{id}", ":id")}`),
   );
@@ -97,7 +99,7 @@ test("the document has every route of the API, and refuses a wrong answer", asyn
   expect(() =>
     expectAsDocumented({ runId: 1 }, "GET", "/runs/a", "200", "content", "application/json", "schema"),
   ).toThrow();
-  expect((await api(undefined, "GET", "/ping")).body).toEqual({ ok: true });
+  expect(await (await fetch(`${server.url}/healthz`)).text()).toBe("ok\n");
   expect((await api("wall", "GET", "/health")).body).toEqual({ queued: 0, running: 0, paused: [] });
 });
 

@@ -46,7 +46,7 @@ const Lead = ({ campaign: { id, status, round, requestedBy, startedAt, nextRound
     <Badge mark={CAMPAIGN_MARKS[status]} />{" "}
     <span>
       <code>{id}</code> · round {round} · {requestedBy.replace(/ <.*>$/, "")} · <When time={startedAt} />
-      {nextRoundAt !== undefined && ` · next round ${moment(nextRoundAt)}`}
+      {nextRoundAt !== undefined && ` · next round ${moment(Date.parse(nextRoundAt))}`}
     </span>
   </>
 );

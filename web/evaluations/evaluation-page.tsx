@@ -25,7 +25,7 @@ export function EvaluationPage({ id, tab = "" }: { readonly id: string; readonly
       counted(evaluation.tasks, "task"),
       `${counted(evaluation.k, "attempt")} each`,
       dollars(evaluation.costUsd),
-      moment(evaluation.createdAt),
+      moment(Date.parse(evaluation.createdAt)),
     ].join(" · ");
   const tabs = Object.entries(TABS)
     .filter(([name]) => name !== "judge" || fixes)

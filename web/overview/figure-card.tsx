@@ -16,7 +16,7 @@ function Reading({ name, overview }: Props) {
   const mark = markFor(name, overview);
   const notes = [
     targetText(name, overview),
-    hasCeiling(name) && `ceiling ${dollars(overview.ceilingUsd)}`,
+    hasCeiling(name) && `ceiling ${dollars(overview.budgetUsd)}`,
     value !== null && counted(sample, FIGURES[name].of),
   ];
   return (

@@ -94,7 +94,7 @@ export const overTime = ({ intervals, intervalDays }: Overview): Pick<PlotData, 
 export function plotOf(name: FigureName, overview: Overview, { large = false } = {}): PlotData {
   const { title, format, tick } = FIGURES[name];
   const values = overview.intervals.map(({ figures }) => figures[name].value);
-  const ceiling = { label: "Ceiling for a run", value: overview.ceilingUsd, always: true };
+  const ceiling = { label: "Ceiling for a run", value: overview.budgetUsd, always: true };
   return {
     ...overTime(overview),
     title,

@@ -1,9 +1,7 @@
-import type { Fate, PostedFinding } from "../../src/domain/posted-finding.js";
+import type { Fate, FindingRecord } from "../../src/domain/posted-finding.js";
 import type { Category, Evidence, Finding, Severity } from "../../src/domain/review.js";
 import { repoName, sentence } from "../core/format.js";
 import { Badge, Code, type Mark, OutLink, type Parent, Prose, When } from "../ui/parts.js";
-
-export type Posted = Omit<PostedFinding, "forge" | "shownIn" | "vouched" | "fixedIn">;
 
 const SEVERITIES: Readonly<Record<Severity, Mark>> = {
   critical: ["bad", "alert", "Critical"],
@@ -30,7 +28,7 @@ export const categoryName = (category: Category): string =>
 
 interface Props extends Parent {
   readonly finding: Finding;
-  readonly posted?: Posted;
+  readonly posted?: FindingRecord;
   readonly open?: boolean;
 }
 

@@ -1,8 +1,9 @@
+import type { FindingRecord } from "../../src/domain/posted-finding.js";
 import type { RunStory } from "../../src/domain/run-story.js";
 import { useApi } from "../core/use-api.js";
 import { Bullets, Card } from "../ui/parts.js";
 import { Empty } from "../ui/states.js";
-import { FindingCard, type Posted } from "./finding-card.js";
+import { FindingCard } from "./finding-card.js";
 
 const NONE = {
   reviewed: "No findings",
@@ -11,7 +12,7 @@ const NONE = {
 };
 
 export function ReviewTab({ story: { run, review } }: { readonly story: RunStory }) {
-  const posted = useApi<{ findings: Posted[] }>(`/findings?runId=${run.runId}&limit=100`, 5000).data?.findings;
+  const posted = useApi<{ findings: FindingRecord[] }>(`/findings?runId=${run.runId}&limit=100`, 5000).data?.findings;
   const lists = review && {
     Risks: review.risks,
     "Earlier findings": review.earlier.map(({ finding, state, reason }) => `${finding.title} (${state}): ${reason}`),

@@ -1,3 +1,4 @@
+import type { FindingRecord } from "../../src/domain/posted-finding.js";
 import { withQuery } from "../core/api.js";
 import { useQuery } from "../core/router.js";
 import { useApi } from "../core/use-api.js";
@@ -5,7 +6,7 @@ import { RunList } from "../runs/run-list.js";
 import { RepoFilter, Tabs } from "../ui/controls.js";
 import { Card, PageHeader } from "../ui/parts.js";
 import { Empty, Loaded } from "../ui/states.js";
-import { FindingCard, type Posted } from "./finding-card.js";
+import { FindingCard } from "./finding-card.js";
 import { Suppressions } from "./suppressions.js";
 
 const MOST_FINDINGS = 100;
@@ -27,7 +28,7 @@ const Reviews = ({ repo }: { readonly repo?: string }) => (
 );
 
 function Findings({ repo }: { readonly repo?: string }) {
-  const resource = useApi<{ findings: Posted[] }>(withQuery("/findings", { repo, limit: MOST_FINDINGS }), 5000);
+  const resource = useApi<{ findings: FindingRecord[] }>(withQuery("/findings", { repo, limit: MOST_FINDINGS }), 5000);
   return (
     <Loaded from={resource}>
       {({ findings }) => (

@@ -1,4 +1,5 @@
 import { useState } from "preact/hooks";
+import type { FindingRecord } from "../../src/domain/posted-finding.js";
 import type { Category } from "../../src/domain/review.js";
 import { post, withQuery } from "../core/api.js";
 import { percent, repoName } from "../core/format.js";
@@ -7,10 +8,10 @@ import { Ranking } from "../plots/chart.js";
 import { Icon } from "../ui/icon.js";
 import { Card } from "../ui/parts.js";
 import { Empty, Failure, Loaded } from "../ui/states.js";
-import { categoryName, FindingCard, type Posted } from "./finding-card.js";
+import { categoryName, FindingCard } from "./finding-card.js";
 
 interface Learned {
-  readonly suppressions: readonly (Posted & { readonly mayUndo: boolean })[];
+  readonly suppressions: readonly (FindingRecord & { readonly mayUndo: boolean })[];
   readonly categories: readonly { repo: string; category: Category; useful: number; rated: number; quiet: boolean }[];
 }
 
@@ -18,7 +19,7 @@ export function Suppressions({ repo }: { readonly repo?: string }) {
   const learned = useApi<Learned>(withQuery("/suppressions", { repo }), 5000);
   const [undone, setUndone] = useState<string>();
   const { run, busy, error } = useAction();
-  const undo = ({ id, finding }: Posted) =>
+  const undo = ({ id, finding }: FindingRecord) =>
     run(async () => {
       await post(`/suppressions/${encodeURIComponent(id)}/undo`);
       setUndone(finding.title);

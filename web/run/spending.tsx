@@ -22,19 +22,19 @@ const Used = ({ share, of }: { share: number; of: string }) => (
 );
 
 export function Totals({ story }: { readonly story: RunStory }) {
-  const { run, ceiling, costEstimated } = story;
+  const { run, budget, costEstimated } = story;
   const requests = requestsOf(story);
   const tokens = sum(requests, input);
   return (
     <dl class="card flush stats compact">
       <Stat label={costEstimated ? "Cost, estimated" : "Cost"} value={dollars(run.costUsd)}>
-        <Used share={run.costUsd / ceiling.usd} of={dollars(ceiling.usd)} />
+        <Used share={run.costUsd / budget.usd} of={dollars(budget.usd)} />
       </Stat>
       <Stat label="Working time" value={duration(run.durationMs)}>
-        <Used share={run.durationMs / 60_000 / ceiling.minutes} of={duration(ceiling.minutes * 60_000)} />
+        <Used share={run.durationMs / 60_000 / budget.minutes} of={duration(budget.minutes * 60_000)} />
       </Stat>
       <Stat label="Model requests" value={count(requests.length)}>
-        <Used share={requests.length / ceiling.steps} of={count(ceiling.steps)} />
+        <Used share={requests.length / budget.steps} of={count(budget.steps)} />
       </Stat>
       <Stat label="Cache hit rate" value={tokens === 0 ? "Unknown" : percent((100 * sum(requests, cached)) / tokens)}>
         {compact(tokens)} tokens in, {compact(sum(requests, ({ usage }) => usage?.outputTokens ?? 0))} out
@@ -51,7 +51,7 @@ function plotsOf(story: RunStory): [cost: PlotData, context: PlotData] {
     spent += costUsd;
     return spent;
   });
-  const { usd } = story.ceiling;
+  const { usd } = story.budget;
   return [
     {
       ...axis,

@@ -10,7 +10,7 @@ type Form = "answer" | "budget" | "cancel";
 
 /** It is drawn anew whenever the run's standing changes, which is how a sent request is seen to be taken. */
 export function Steering({ story, onSteered }: { readonly story: RunStory; onSteered(): void }) {
-  const { run, approval, handBack, outcome, ceiling } = story;
+  const { run, approval, handBack, outcome, budget } = story;
   const [form, setForm] = useState<Form>();
   const [sent, setSent] = useState(false);
   const { run: attempt, busy, error } = useAction();
@@ -84,7 +84,7 @@ export function Steering({ story, onSteered }: { readonly story: RunStory; onSte
               Budget in dollars, for the whole run
               <input name="value" type="number" min="0.01" step="0.01" required autofocus />
               <small>
-                {dollars(run.costUsd)} of {dollars(ceiling.usd)} is spent.
+                {dollars(run.costUsd)} of {dollars(budget.usd)} is spent.
               </small>
             </label>
             {confirm("Retry")}

@@ -62,7 +62,7 @@ export async function overviewOf(
     to,
     intervalDays,
     targets,
-    ceilingUsd: budget.usd,
+    budgetUsd: budget.usd,
     total: tally(all.flatMap((byAge) => [...byAge.values()])),
     intervals: ages.toReversed().map((age) => ({
       from: Math.max(from, to - (age + 1) * intervalMs),

@@ -36,7 +36,7 @@ export async function storyOf({ store, operator }: Services, run: Run): Promise<
   return {
     run: summaryOf(listed),
     ticket: { body: ticket.body, acceptanceCriteria: ticket.acceptanceCriteria, url },
-    ceiling: { usd: raised.at(-1) ?? request.budgetUsd ?? usualUsd, steps: budget.steps, minutes: budget.minutes },
+    budget: { usd: raised.at(-1) ?? request.budgetUsd ?? usualUsd, steps: budget.steps, minutes: budget.minutes },
     costEstimated: entriesOf(entries, "model_charged").some(({ charge }) => charge.estimated),
     steps,
     drains: drainsOf(entries, steps),

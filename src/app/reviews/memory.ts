@@ -2,7 +2,7 @@ import { resolveSettings } from "../../config/settings-files.js";
 import { PullwrightError } from "../../domain/errors.js";
 import { type PostedFinding, suppresses } from "../../domain/posted-finding.js";
 import type { FindingScope } from "../../ports/review-memory.js";
-import { type Standing, standingsIn } from "../../review/learning/usefulness.js";
+import { type Score, type Standing, standingsIn } from "../../review/learning/usefulness.js";
 import { originOf } from "../repositories/origin.js";
 import { servedPaths } from "../repositories/served-repositories.js";
 import type { Services } from "../services.js";
@@ -48,15 +48,20 @@ export async function undoSuppression({ store }: Keeper, id: string, by: string)
   return { ...found, fate: "restored" };
 }
 
+/** Its score covers 180 days. */
+type CategoryRecord = Score & Pick<Standing, "category" | "quiet" | "mayBlock"> & { readonly repo: string };
+
 /** Each rated category of each repository. `quiet` is by the operator's floor: no repository's own file is read. */
 export async function categoryStandings(
   { store, operator }: Pick<Services, "store" | "operator">,
   scope: FindingScope = {},
-): Promise<(Standing & { readonly repo: string })[]> {
+): Promise<CategoryRecord[]> {
   const repos = new Set((await store.reviews.tallies(scope, 0)).map(({ repo }) => repo));
   const standings = [...repos].sort().map(async (repo) => {
     const all = await standingsIn(store.reviews, { repo }, resolveSettings({ operator, location: repo }).review);
-    return all.filter(({ overall }) => overall.rated > 0).map((standing) => ({ repo, ...standing }));
+    return all
+      .filter(({ overall }) => overall.rated > 0)
+      .map(({ category, overall, quiet, mayBlock }) => ({ repo, category, ...overall, quiet, mayBlock }));
   });
   return (await Promise.all(standings)).flat();
 }

@@ -34,7 +34,7 @@ export function run(path: string, options: GlobalOptions & Omit<Start, "path">):
 export function list(options: GlobalOptions & { readonly limit: number }): Promise<void> {
   return atDesk(options, async (desk) => {
     const campaigns = await desk.list(options.limit);
-    if (options.json) printJson(campaigns);
+    if (options.json) printJson({ campaigns });
     else print(campaignListView(campaigns, styleFor(process.stdout)));
   });
 }

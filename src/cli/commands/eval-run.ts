@@ -5,6 +5,7 @@ import { readTaskFile, replaceFile } from "../../app/evaluation/task-file.js";
 import { absoluteLocation } from "../../app/repositories/origin.js";
 import { PullwrightError } from "../../domain/errors.js";
 import type { RunObserver } from "../../engine/held-run.js";
+import { summaryOf } from "../../evaluation/report/measured.js";
 import { predictionsOf } from "../../evaluation/swe-bench.js";
 import { type GlobalOptions, invoke } from "../invocation.js";
 import { downloadModel } from "../local-model.js";
@@ -45,22 +46,23 @@ export function evaluate(set: string, options: EvaluateOptions): Promise<void> {
       });
     });
     if (options.predictions) await replaceFile(options.predictions, predictionsOf(result.evaluation, result.attempts));
-    if (options.json) printJson(summaryOf(result));
+    if (options.json) printJson(recordOf(result));
     else print(printable(evaluationView(result)));
     process.exitCode = isFinished(result) ? 0 : 1;
   });
 }
 
-function summaryOf(result: EvaluationResult) {
+function recordOf(result: EvaluationResult) {
   const { evaluation, attempts, costUsd, postponed } = result;
   return {
-    evaluation,
-    finished: isFinished(result),
+    evaluation: summaryOf(evaluation, attempts),
     passed: attempts.filter(({ passed }) => passed).length,
     costUsd,
-    attempts: attempts.map(({ task, ...attempt }) => ({
+    attempts: attempts.map(({ task, activeMs, endedAt, ...attempt }) => ({
       taskId: task.id,
       ...attempt,
+      durationMs: activeMs,
+      endedAt: new Date(endedAt).toISOString(),
       agent: undefined,
       person: undefined,
     })),

@@ -19,7 +19,7 @@ export function remoteDesk({ ask, signal }: Client): CampaignDesk {
   const show = (id: string): Promise<CampaignReport> => ask(report, "GET", pathOf(id));
   return {
     async start({ path, dryRun, limit, detach }) {
-      const body = { file: await readCampaignText(path), dryRun, limit };
+      const body = { yaml: await readCampaignText(path), dryRun, limit };
       let campaign = await ask<CampaignReport>(report, "POST", "/campaigns", body);
       // A dry run is started for its answer.
       while (dryRun && !detach && campaign.status === "running") {

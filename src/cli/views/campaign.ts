@@ -43,7 +43,7 @@ export function campaignListView(campaigns: readonly CampaignSummary[], style: S
     each.id,
     each.status,
     dollars(each.costUsd),
-    localTime(each.startedAt),
+    localTime(Date.parse(each.startedAt)),
     countsView(each),
   ]);
   return tableView({ head: ["CAMPAIGN", "STATE", "COST", "STARTED", "REPOSITORIES"], rows }, style);
@@ -75,7 +75,7 @@ export function campaignView(report: CampaignReport, style: Style): string {
         ? estimateView(estimate)
         : `Round ${round} has cost ${dollars(report.costUsd)} of ${dollars(report.budgetUsd)}.`,
     ),
-    ...(nextRoundAt === undefined ? [] : [indent(`The next round starts at ${localTime(nextRoundAt)}.`)]),
+    ...(nextRoundAt === undefined ? [] : [indent(`The next round starts at ${localTime(Date.parse(nextRoundAt))}.`)]),
   ];
   const steps = nextSteps(report);
   const width = Math.max(...steps.map(([command]) => command.length));

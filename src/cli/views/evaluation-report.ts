@@ -30,7 +30,7 @@ const nameOf = ({ id, model, set, k }: EvaluationSummary): string =>
 export function evaluationsView(evaluations: readonly EvaluationSummary[], style: Style): string {
   if (evaluations.length === 0) return "No evaluations yet. Start one with `pullwright eval run`.";
   const rows = evaluations.map(({ id, createdAt, set, model, attempts, tasks, k, costUsd, passAt1 }) => [
-    ...[id, new Date(createdAt).toISOString().slice(0, 10), set, model ?? "–"],
+    ...[id, createdAt.slice(0, 10), set, model ?? "–"],
     ...[`${attempts} of ${tasks * k}`, dollars(costUsd), estimateText(passAt1)],
   ]);
   return tableView({ head: ["EVALUATION", "STARTED", "SET", "MODEL", "ATTEMPTS", "COST", "PASS@1"], rows }, style);

@@ -67,7 +67,7 @@ export function labelsOf({ task }: Attempt): Omit<ReportedTask, "type" | "attemp
 export function summaryOf(evaluation: Evaluation, attempts: readonly Attempt[]): EvaluationSummary {
   const { id, set, model = null, k, createdAt, taskIds } = evaluation;
   return {
-    ...{ id, set, model, k, createdAt },
+    ...{ id, set, model, k, createdAt: new Date(createdAt).toISOString() },
     tasks: taskIds.length,
     attempts: attempts.length,
     finished: attempts.length >= taskIds.length * k,

@@ -52,14 +52,6 @@ export function apiRoutes(parts: ServerParts): Route[] {
       ({ caller }) => healthFor(parts, caller),
     ),
     {
-      name: "ping",
-      method: "GET",
-      path: "/ping",
-      summary: "See that the server is up, with no token",
-      returns: z.object({ ok: z.literal(true) }),
-      answer: async (exchange) => exchange.json({ ok: true }),
-    },
-    {
       name: "showOpenApi",
       method: "GET",
       path: "/openapi.json",

@@ -15,7 +15,7 @@ import { campaignSchema, campaignSummarySchema } from "./campaign-schema.js";
 import type { Asking, DefineRoute, Route } from "./route.js";
 
 const start = z.strictObject({
-  file: z.string().describe("The campaign's YAML."),
+  yaml: z.string().describe("The text of the campaign's file."),
   dryRun: z.boolean().default(false),
   limit: z.int().positive().optional().describe("For a dry run: try only the first repositories."),
 });
@@ -87,10 +87,10 @@ async function reportFor({ services, local }: ServerParts, caller: Caller, id: s
   return { ...report, maySteer: mayRunCampaigns(caller) && (report.served || local !== undefined) };
 }
 
-async function startFor(parts: ServerParts, caller: Caller, { file: text, dryRun, limit }: z.output<typeof start>) {
+async function startFor(parts: ServerParts, caller: Caller, { yaml, dryRun, limit }: z.output<typeof start>) {
   const { services } = parts;
   requireCampaigner(caller);
-  const file = parseCampaignFile(text, "The campaign");
+  const file = parseCampaignFile(yaml, "The campaign");
   const submission = { file, requestedBy: caller.name, served: !parts.local, confined: true };
   // A small `budget.usd` is no bound on one run, since `resume` can raise it.
   const budgetUsd = file.budget.usdPerRepository;

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { CAMPAIGN_STATUSES, MEMBER_STATUSES } from "../../domain/campaign.js";
 import { proofSchema } from "../../proof/schema.js";
 
-const time = z.number().describe("Milliseconds since the epoch.");
+const time = z.string().describe("ISO 8601.");
 
 export const campaignSummarySchema = z
   .object({

@@ -3,7 +3,7 @@ import type { Caller } from "../../app/requests/access.js";
 import { LIMITS } from "../../app/requests/limits.js";
 import { Refusal, usageAs } from "../../app/requests/refusal.js";
 import { categoryStandings, listSuppressions, undoSuppression } from "../../app/reviews/memory.js";
-import type { PostedFinding } from "../../domain/posted-finding.js";
+import { findingRecord, type PostedFinding } from "../../domain/posted-finding.js";
 import { CATEGORIES } from "../../domain/review.js";
 import type { FindingScope } from "../../ports/review-memory.js";
 import type { ServerParts } from "../parts.js";
@@ -28,13 +28,20 @@ const posted = z.object({
   dismissal: z
     .object({ by: z.string(), how: z.enum(["command", "reaction", "resolving"]), reason: z.string().optional() })
     .optional(),
-  postedAt: z.number(),
-  ratedAt: z.number().optional(),
+  postedAt: z.string().describe("ISO 8601."),
+  ratedAt: z.string().optional(),
 });
 const suppressions = z.object({
   suppressions: z.array(posted.extend({ mayUndo: z.boolean() })),
   categories: z.array(
-    z.object({ repo: z.string(), category: z.enum(CATEGORIES), useful: z.int(), rated: z.int(), quiet: z.boolean() }),
+    z.object({
+      repo: z.string(),
+      category: z.enum(CATEGORIES),
+      useful: z.int(),
+      rated: z.int(),
+      quiet: z.boolean(),
+      mayBlock: z.boolean(),
+    }),
   ),
 });
 
@@ -69,7 +76,7 @@ export function findingRoutes(parts: ServerParts, route: DefineRoute): Route[] {
           services.store.reviews.findings({ ...where, runId, limit }),
         );
         const newest = found.sort(newestFirst).slice(0, limit);
-        return { findings: newest.map((each) => posted.parse(each)) };
+        return { findings: newest.map(findingRecord) };
       },
     ),
     route(
@@ -83,13 +90,13 @@ export function findingRoutes(parts: ServerParts, route: DefineRoute): Route[] {
       },
       async ({ caller, query: { repo } }) => {
         const dismissed = await within(caller, repo, (where) => listSuppressions(services, where));
-        const standings = await within(caller, repo, (where) => categoryStandings(services, where));
-        return suppressions.parse({
+        const categories = await within(caller, repo, (where) => categoryStandings(services, where));
+        return {
           suppressions: dismissed
             .sort(newestFirst)
-            .map((each) => ({ ...each, mayUndo: may(caller, "operator", each.repo) })),
-          categories: standings.map((standing) => ({ ...standing, ...standing.overall })),
-        });
+            .map((each) => ({ ...findingRecord(each), mayUndo: may(caller, "operator", each.repo) })),
+          categories,
+        };
       },
     ),
     route(
@@ -114,7 +121,7 @@ export function findingRoutes(parts: ServerParts, route: DefineRoute): Route[] {
         requireOperator(caller, found.repo);
         const restored = await undoSuppression(services, id, caller.name).catch(usageAs("conflict"));
         parts.log(`suppression ${id}: undone by ${caller.name}`);
-        return posted.parse(restored);
+        return findingRecord(restored);
       },
     ),
   ];

@@ -29,7 +29,7 @@ const overview = z.object({
   to: z.number(),
   intervalDays: z.int(),
   targets: z.record(figure, z.number()),
-  ceilingUsd: z.number(),
+  budgetUsd: z.number(),
   total: tally,
   intervals: z.array(tally.extend({ from: z.number() })).readonly(),
   repositories: z.array(tally.extend({ repo: z.string() })).readonly(),

@@ -58,7 +58,7 @@ const step = z.object({
 export const runStorySchema = z.object({
   run: runSummarySchema,
   ticket: z.object({ body: text, acceptanceCriteria: texts, url: text.optional() }),
-  ceiling: z.object({ usd: z.number(), steps: z.int(), minutes: z.number() }),
+  budget: z.object({ usd: z.number(), steps: z.int(), minutes: z.number() }),
   costEstimated: z.boolean(),
   steps: list(step),
   drains: list(z.object({ text, seq: z.int() })).describe("What made the run dear or slow."),

@@ -216,8 +216,8 @@ test("a percentile is the value that sorting would give", () => {
 });
 
 test("the targets and the ceiling are the operator's", async () => {
-  const { targets, ceilingUsd } = await overview({}, { targets: { hoursInReview: 4 }, budget: { usd: 9 } });
-  expect(ceilingUsd).toBe(9);
+  const { targets, budgetUsd } = await overview({}, { targets: { hoursInReview: 4 }, budget: { usd: 9 } });
+  expect(budgetUsd).toBe(9);
   expect(targets).toMatchObject({ hoursInReview: 4, cleanMergePercent: 40, revertPercent: 0, usdPerTicket: 5 });
   expect(targets).toMatchObject({ ticketMinutes: 30, usefulCommentPercent: 60, usdPerReview: 0.5, reviewMinutes: 5 });
 });

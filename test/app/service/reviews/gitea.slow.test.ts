@@ -72,7 +72,9 @@ test("a bug gets one reproduced finding on its line, a fix resolves it, and a di
 
   const { suppressions } = (await pullwright(["suppressions", "list", "--json", "--repo", repository.path], launch))
     .json;
-  expect(suppressions).toMatchObject([{ path: "src/price.js", by: "reviewer", how: "reaction" }]);
+  expect(suppressions).toMatchObject([
+    { finding: { path: "src/price.js" }, dismissal: { by: "reviewer", how: "reaction" } },
+  ]);
   expect((await pullwright(["suppressions", "undo", suppressions[0].id], launch)).code).toBe(0);
 });
 

@@ -36,9 +36,7 @@ test("only people with write access teach it, and a dismissal can be undone", as
   stage.merge(first);
   await look(first);
   expect((await fates())[3]).toBe("ignored");
-  expect(await categoryStandings(services)).toMatchObject([
-    { category: "correctness", overall: { useful: 1, rated: 5 } },
-  ]);
+  expect(await categoryStandings(services)).toMatchObject([{ category: "correctness", useful: 1, rated: 5 }]);
 
   const nextBriefing = () =>
     briefingFor(store.reviews, { name: "work", path: stage.path }, 99, reviewSettings.parse({}));
@@ -63,7 +61,7 @@ test("a thread that is resolved just before its fix is pushed was addressed afte
   await push(number, { "code.txt": numbered({ 5: "mended" }) });
   const { open } = await reviewed(number, { earlier: [{ finding: findingAt(5), state: "fixed", reason: "" }] });
   expect([open.length, await listSuppressions(services)]).toEqual([1, []]);
-  expect(await categoryStandings(services)).toMatchObject([{ overall: { useful: 1, rated: 1 } }]);
+  expect(await categoryStandings(services)).toMatchObject([{ useful: 1, rated: 1 }]);
 });
 
 test("a finding whose dismissal by resolving is undone comes back in a new thread", async () => {
