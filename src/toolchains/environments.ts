@@ -127,7 +127,7 @@ async function online<Result>(
     isSealed: spec.repository.isSealed ?? false,
     async run(script, { folder, variables = {}, mayFail } = {}) {
       const runtimes = [{ readable: [], path: [], variables }, dependencies.runtime];
-      const result = await workspace.exec({ script, folder, runtimes, egress, signal });
+      const result = await workspace.exec({ script, folder, runtimes, installs: true, egress, signal });
       if (result.exitCode === 0 || mayFail) return result;
       throw new PullwrightError("environment", commandFailure(script, result));
     },

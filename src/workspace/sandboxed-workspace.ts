@@ -78,7 +78,7 @@ export class SandboxedWorkspace implements Workspace {
         argv: ["bash", "--norc", ...script.args],
         cwd: cwd.inSandbox,
         variables: variablesFor(runtimes),
-        mounts: [...(await this.mounts(readable)), ...script.mounts],
+        mounts: [...(await this.mounts(readable)), ...(command.installs ? [this.unusedHooks()] : []), ...script.mounts],
         limits: { ...settings.limits, timeoutSeconds },
         ...(egress && { egress }),
         ...(signal && { signal }),
@@ -156,6 +156,13 @@ export class SandboxedWorkspace implements Workspace {
       ...(await attachments.mounts()),
       ...extraMounts,
     ];
+  }
+
+  /** Some packages write git hooks as they install, and fail if they cannot. No other command sees these. */
+  private unusedHooks(): Mount {
+    const source = join(this.parts.folder, "hooks");
+    for (const folder of [source, join(this.parts.base.gitFolder, "hooks")]) mkdirSync(folder, { recursive: true });
+    return { kind: "write", source, target: `${WORKSPACE_ROOT}/.git/hooks` };
   }
 
   private scriptFor(script: string): { args: string[]; mounts: Mount[] } {

@@ -34,6 +34,8 @@ export interface WorkspaceCommand {
   readonly timeoutSeconds?: number;
   /** It reads the whole tree on every core, so the process runs only a few of its kind at once. */
   readonly scansTree?: boolean;
+  /** It runs packages' install scripts. */
+  readonly installs?: boolean;
   readonly egress?: Egress;
   readonly signal?: AbortSignal;
   /** Called once the command runs, and the harness has only to wait. */

@@ -72,7 +72,7 @@ async function startRegistry(packages: Record<string, { scripts?: object; files?
   };
 }
 
-test("a private registry's token stays outside, and only listed install scripts run", async () => {
+test("a private registry's token stays outside, only listed install scripts run, and their git hooks are dropped", async () => {
   const addon = {
     "binding.gyp": '{ "targets": [{ "target_name": "addon", "sources": ["addon.c"] }] }',
     "addon.c":
@@ -81,13 +81,20 @@ test("a private registry's token stays outside, and only listed install scripts 
   };
   const { variables } = await startRegistry({
     "@acme/addon": { scripts: { install: "env > seen; cat ~/.npmrc >> seen; node-gyp rebuild" }, files: addon },
+    "@acme/hooks": {
+      scripts: { install: "mkdir -p ../../../.git/hooks && echo true > ../../../.git/hooks/pre-commit" },
+    },
     "@acme/noisy": { scripts: { postinstall: "exit 1" } },
   });
   const { moduleIn, open } = await load(
-    { "package.json": manifest({ dependencies: { "@acme/addon": "1.0.0", "@acme/noisy": "1.0.0" } }) },
-    { variables, settings: { installScripts: ["@acme/addon"] } },
+    {
+      "package.json": manifest({
+        dependencies: { "@acme/addon": "1.0.0", "@acme/hooks": "1.0.0", "@acme/noisy": "1.0.0" },
+      }),
+    },
+    { variables, settings: { installScripts: ["@acme/addon", "@acme/hooks"] } },
   );
-  const script = `node -p 'require("@acme/addon")' && cat node_modules/@acme/addon/seen`;
+  const script = `ls .git/hooks && node -p 'require("@acme/addon")' && cat node_modules/@acme/addon/seen`;
   const { output } = await (await open()).runInModule(moduleIn(), script);
   expect(output).toMatch(/^42\n[\s\S]*@acme:registry/);
   expect(output).not.toContain(TOKEN);
