@@ -62,7 +62,7 @@ const taskSchema = z.discriminatedUnion("type", [
   common.extend({ type: z.literal("negative"), why: z.string() }),
 ]);
 
-const taskSetSchema = z.strictObject({ version: z.literal(TASK_SET_VERSION), tasks: z.array(taskSchema) });
+export const taskSetSchema = z.strictObject({ version: z.literal(TASK_SET_VERSION), tasks: z.array(taskSchema) });
 
 export function tasksIn(document: Readonly<Record<string, unknown>>, origin: Origin): Task[] {
   if (typeof document.version === "number" && document.version > TASK_SET_VERSION) {

@@ -5,8 +5,7 @@ import type { Metrics } from "../ports/telemetry.js";
 import { sandboxMetrics } from "./sandbox-metrics.js";
 
 /** No label names a repository or a run, or holds what a model wrote: their values have no bound. */
-export function createPrometheusMetrics(): Metrics {
-  const registry = new Registry();
+export function createPrometheusMetrics(registry = new Registry()): Metrics {
   const about = (name: string, help: string) => ({ name: `pullwright_${name}`, help, registers: [registry] });
   const counter = (name: string, help: string, ...labelNames: string[]) =>
     new Counter({ ...about(`${name}_total`, help), labelNames });
