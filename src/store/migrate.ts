@@ -16,7 +16,7 @@ import { transact } from "./transactions.js";
 type Migration = (database: Kysely<unknown>) => Promise<void>;
 
 /** A database's version is the number of these that it has had. Only ever append. */
-const MIGRATIONS: readonly Migration[] = [
+export const MIGRATIONS: readonly Migration[] = [
   createRunTables,
   createServiceTables,
   createDashboardTables,
