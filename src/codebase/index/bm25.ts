@@ -6,7 +6,7 @@ const B = 0.75;
 /** Few terms are in this share of the files, but most tickets have them, and they are most of the work. */
 const COMMON_SHARE = 0.05;
 /** From this share on, a number for every document is quicker to add up than the term's postings. */
-const DENSE_SHARE = 0.2;
+const DENSE_SHARE = 1 / 3;
 const MOST_DENSE_BYTES = 24 * 2 ** 20;
 const COLUMNS_AT_ONCE = 4;
 
