@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { driveWorkflow } from "../../src/app/runs/drive-fix.js";
+import { driveWorkflow } from "../../src/app/runs/drive-workflow.js";
 import { reportingRateLimits } from "../../src/app/service/rate-limits.js";
 import { RemoteError } from "../../src/domain/remote-error.js";
 import { startDuties } from "../../src/engine/duties.js";

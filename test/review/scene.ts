@@ -2,7 +2,7 @@ import { onTestFinished } from "vitest";
 import { composeServices } from "../../src/app/compose/compose.js";
 import { localReviewOrder } from "../../src/app/reviews/local.js";
 import { startReview } from "../../src/app/reviews/start.js";
-import { workflowParts } from "../../src/app/runs/drive-fix.js";
+import { workflowParts } from "../../src/app/runs/drive-workflow.js";
 import { runRecord } from "../../src/app/runs/run-record.js";
 import { NO_BRIEFING, type Review, type ReviewBriefing, type ReviewRequest } from "../../src/domain/review.js";
 import { drive } from "../../src/engine/drive.js";

@@ -2,7 +2,7 @@ import { DAY_MS } from "../../domain/durations.js";
 import type { RunRequest } from "../../domain/run.js";
 import type { RunStore } from "../../ports/store.js";
 import { withRepository } from "../repositories/with-repository.js";
-import { fixSettings } from "../runs/drive-fix.js";
+import { runSettings } from "../runs/run-settings.js";
 import type { Services } from "../services.js";
 
 const RUNS_COUNTED = 1000;
@@ -37,7 +37,7 @@ export function warmRepository(
     if (commit === known) return commit;
     await (await services.codebases()).open({ repository, commit, signal });
     const tree = await repository.tree(commit);
-    const settings = await fixSettings(services, request, tree);
+    const settings = await runSettings(services, request, tree);
     const { projects } = await services.sandboxedFor(settings, tree);
     const spec = { repository, baseCommit: commit, settings: settings.project, trust: "trusted" } as const;
     const project = await projects.load({ ...spec, onNotice() {} });

@@ -4,8 +4,8 @@ import type { RunRequest } from "../../domain/run.js";
 import type { Purse } from "../../evaluation/purse.js";
 import type { Repository } from "../../ports/git.js";
 import { sealOwner, withRepository } from "../repositories/with-repository.js";
-import { fixSettings } from "../runs/drive-fix.js";
 import { whereaboutsOf } from "../runs/order.js";
+import { runSettings } from "../runs/run-settings.js";
 import type { Services } from "../services.js";
 import {
   driveAttempt,
@@ -42,7 +42,7 @@ export async function workOnTask(
     const { commit } = await repository.pin(task.base);
     // A task that cannot be graded must cost nothing.
     if (task.type === "fix") await checkFix(repository, task);
-    const settings = await fixSettings(services, request, await repository.tree(commit));
+    const settings = await runSettings(services, request, await repository.tree(commit));
     const answers = [repository.location, services.home, ...(file ? [file] : [])];
     if (task.type !== "negative") await checkOutOfReach(settings.sandbox, answers);
     for (const number of numbers) {

@@ -1,6 +1,6 @@
 import type { Advance } from "../../ports/workflow.js";
 import { createReviewWorkflow } from "../../review/workflow.js";
-import { type Driving, driveWorkflow, workflowParts } from "../runs/drive-fix.js";
+import { type Driving, driveWorkflow, workflowParts } from "../runs/drive-workflow.js";
 import type { Services } from "../services.js";
 
 /** Works on a stored review in this process, until it ends. */

@@ -5,7 +5,7 @@ import type { Run, RunRequest } from "../../domain/run.js";
 import type { Ticket } from "../../domain/ticket.js";
 import { pinRange } from "../../review/change/range.js";
 import { withRepository } from "../repositories/with-repository.js";
-import { fixSettings } from "../runs/drive-fix.js";
+import { runSettings } from "../runs/run-settings.js";
 import type { Services } from "../services.js";
 
 export interface ReviewOrder {
@@ -23,7 +23,7 @@ export function startReview(services: Services, order: ReviewOrder): Promise<{ r
     const request = { ...order.request, repo: repository.location };
     const { headCommit, pullRequest, trust, execute } = request.review;
     const { target, base } = await pinRange(repository, request.base, request.review);
-    const settings = await fixSettings(services, request, await repository.tree(target.commit));
+    const settings = await runSettings(services, request, await repository.tree(target.commit));
     // A review with no model must not stand in for one with a model.
     const variant = [pullRequest?.number ?? base, settings.models.strong];
     const key = keyOf("review", request.repo, target.ref, headCommit, trust, execute, variant);

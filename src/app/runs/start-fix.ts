@@ -6,7 +6,7 @@ import type { Ticket } from "../../domain/ticket.js";
 import type { Repository } from "../../ports/git.js";
 import { withRepository } from "../repositories/with-repository.js";
 import type { Services } from "../services.js";
-import { fixSettings } from "./drive-fix.js";
+import { runSettings } from "./run-settings.js";
 
 export class NoModelError extends PullwrightError {
   constructor() {
@@ -64,7 +64,7 @@ export async function checkThatItCanStart(
     );
   }
   const base = await repository.tree(commit);
-  const settings = await fixSettings(services, request, base);
+  const settings = await runSettings(services, request, base);
   if (settings.models.strong.length === 0) throw new NoModelError();
   const { sandbox } = await services.sandboxedFor(settings, base);
   await Promise.all([sandbox.probe(), services.modelsFor(settings)]);
