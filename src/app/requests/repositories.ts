@@ -13,7 +13,7 @@ export const notServed = (what: string): Refusal =>
   new Refusal(
     "forbidden",
     `The server does not work on this ${what}.`,
-    "Its operator can add the repository to a forge's `repositories`, or to server.repositories.",
+    "Name a repository by its URL, or as FORGE:PATH. The operator can add one to a forge's `repositories`, or to server.repositories.",
   );
 
 /**
@@ -23,9 +23,21 @@ export const notServed = (what: string): Refusal =>
 export async function servedLocation(services: Services, named: string): Promise<string> {
   const listed = listedRepositories(services).find((location) => plain(location) === plain(named));
   if (listed) return listed;
+  const [short, ...others] = placesCalled(services, named);
+  if (short && others.length === 0) return cloneUrlOf(services, short);
   const place = await services.connections.locateRepository(named);
   if (!place || !(await isServed(services, place))) throw notServed("repository");
   return named;
+}
+
+/** The served repositories that go by `acme/shop`, as in the settings, or by `work:acme/shop`. */
+const placesCalled = (services: Services, named: string): ForgePlace[] =>
+  services.connections.forgeNames
+    .flatMap((name) => servedPaths(services, name).map((path) => ({ name, path })))
+    .filter(({ name, path }) => [path, `${name}:${path}`].some((each) => each.toLowerCase() === named.toLowerCase()));
+
+export async function cloneUrlOf({ connections }: Services, place: ForgePlace): Promise<string> {
+  return (await (await connections.forge(place.name)).repository(place.path).describe()).cloneUrl;
 }
 
 export async function isServed(services: Services, { name, path }: ForgePlace): Promise<boolean> {

@@ -75,6 +75,8 @@ function nextStep({ run, phase, handBack }: Standing): string | undefined {
       return run.request.served
         ? `Answer in a comment here, and it goes on. To try again as it is, ${retry}.`
         : `To go on, ${retry}.`;
+    case "deferred":
+      return `It goes on once that run has ended, as when its pull request is merged. To go on now, ${retry}.`;
     case "blocked":
       return `Once that is mended, ${retry}.`;
     case "stopped":

@@ -101,7 +101,9 @@ function signalFor(command: Command, comment: Comment, run: Run, entries: readon
   if (command === "retry") {
     const stop = currentStop(run, entries);
     const isStuck = stop?.finalStatus === "blocked" || stop?.finalStatus === "needs_human";
-    return isStuck && isAfter(comment, stop.at) ? { type: "retry", by } : undefined;
+    const deferral = run.status === "deferred" ? lastEntry(entries, "run_deferred") : undefined;
+    const since = isStuck ? stop.at : deferral?.at;
+    return since !== undefined && isAfter(comment, since) ? { type: "retry", by } : undefined;
   }
   const request = run.status === "waiting" ? lastEntry(entries, "approval_requested") : undefined;
   const counts = request && isAfter(comment, request.at) && mayApprove(request, by);

@@ -1,7 +1,7 @@
 import { originOf } from "../../app/repositories/origin.js";
 import type { Caller } from "../../app/requests/access.js";
 import { Refusal } from "../../app/requests/refusal.js";
-import { isServed, notServed, servedLocation } from "../../app/requests/repositories.js";
+import { cloneUrlOf, isServed, notServed, servedLocation } from "../../app/requests/repositories.js";
 import { orderFor } from "../../app/runs/order.js";
 import type { FixOrder } from "../../app/runs/start-fix.js";
 import type { Services } from "../../app/services.js";
@@ -11,7 +11,7 @@ import type { Ticket } from "../../domain/ticket.js";
 import { matchesName } from "../../policy/globs.js";
 import type { ServerParts } from "../parts.js";
 import { may, requireOperator } from "../rights.js";
-import { cloneUrlOf, localRepos } from "./startable.js";
+import { localRepos } from "./startable.js";
 
 interface Asked extends Pick<RunRequest, "base" | "model" | "budgetUsd" | "draft"> {
   readonly ticket: Ticket | string;

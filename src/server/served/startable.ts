@@ -1,5 +1,5 @@
 import { servedPaths } from "../../app/repositories/served-repositories.js";
-import type { Services } from "../../app/services.js";
+import { cloneUrlOf } from "../../app/requests/repositories.js";
 import { explain } from "../../domain/errors.js";
 import type { ServerParts } from "../parts.js";
 
@@ -29,8 +29,4 @@ export async function startableRepos(parts: ServerParts, used: readonly string[]
     }),
   );
   return [...(await localRepos(parts)), ...settings.repositories, ...(await Promise.all(onForges)).flat()];
-}
-
-export async function cloneUrlOf({ connections }: Services, place: { name: string; path: string }): Promise<string> {
-  return (await (await connections.forge(place.name)).repository(place.path).describe()).cloneUrl;
 }

@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
+import { servedLocation } from "../../../src/app/requests/repositories.js";
 import { reportStatus } from "../../../src/app/service/status-comment.js";
 import { RemoteError } from "../../../src/domain/remote-error.js";
 import type { Delivery } from "../../../src/ports/webhook.js";
@@ -176,6 +177,29 @@ test("a question is asked inertly, a steerer's answer resumes the run, and each 
   const sent = hook.received.map(({ body }) => JSON.parse(body.toString()));
   expect(sent.map(({ event }) => event)).toEqual(["handed_back", "handed_back", "ready_for_review"]);
   expect(sent[1].id).toBe(sent[0].id);
+});
+
+test("a run that waits for another says how to go on, and does so at a steerer's retry", async () => {
+  const { repository, openIssue, start } = await serviceScene(gitea);
+  const issue = await openIssue();
+  await start({
+    work: ({ run }, signal) =>
+      run.stage === "work" ? endless(signal) : [{ type: "run_deferred", behind: "other", reason: "It overlaps." }],
+  });
+  await repository.label(issue.number);
+  await issue.says("To go on now, comment `/pullwright retry`");
+  await repository.comment(issue.number, "/pullwright retry", "reviewer");
+  await issue.has(ACTIVE);
+});
+
+test("a served repository can be named as in the settings", async () => {
+  const { repository, services } = await serviceScene(gitea);
+  for (const name of [repository.path, `work:${repository.path.toUpperCase()}`]) {
+    expect(await servedLocation(services, name)).toBe(`${gitea.url}/${repository.path}.git`);
+  }
+  for (const name of [`${repository.path}-other`, `home:${repository.path}`]) {
+    await expect(servedLocation(services, name)).rejects.toThrow("does not work on this repository");
+  }
 });
 
 test("an approval counts only from another steerer, in their own words, after the request", async () => {
