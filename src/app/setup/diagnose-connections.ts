@@ -51,14 +51,24 @@ export function diagnoseConnection(
         ...(await forge.repository(path).diagnose()),
         ...(await diagnoseSigning(services, path, forge.repository(path))),
       ];
-      checks.push(...(await orProblem(path, diagnose)));
+      checks.push(...(await orProblem(path, diagnose)).map(withCure));
     }
     return checks;
   });
 }
 
+/** A forge answers for a private repository as for one that does not exist. */
+function withCure(check: Diagnosis): Diagnosis {
+  if (check.cure || !check.detail.includes(" answered 404 ")) return check;
+  return { ...check, cure: "Check the repository's name, and that the agent's account has write access to it." };
+}
+
 async function diagnoseAccount(services: Connected, name: string): Promise<Diagnosis> {
-  const account = await (await services.connections.tracker(name)).self();
+  const account = await (await services.connections.tracker(name)).self().catch((error: unknown) => {
+    if (!(error instanceof RemoteError) || error.failure !== "not_found" || error.cure) throw error;
+    const cure = "Check its kind, and that its url is the address in a browser, with no /api or repository after it.";
+    throw new RemoteError(error.failure, error.message, cure);
+  });
   return { subject: subjectOf(services, name), status: "ok", detail: `Signed in as ${account.name}.` };
 }
 

@@ -16,6 +16,7 @@ import type { Services } from "../services.js";
 import { proverAt, type Watching } from "../verify.js";
 import { diagnoseConnection, diagnoseForServing, orProblem } from "./diagnose-connections.js";
 import { diagnoseFleet, diagnoseTemporal } from "./diagnose-fleet.js";
+import { diagnoseService } from "./diagnose-service.js";
 import { diagnoseToolServers } from "./diagnose-tool-servers.js";
 
 const OLDEST_GIT = "2.34.0";
@@ -42,6 +43,7 @@ export async function doctor(services: Services, order: DoctorOrder, watching: W
     diagnoseFleet(services),
     diagnoseToolchains(services.host),
     diagnoseConnections(services, repo),
+    diagnoseService(services),
     diagnoseToolServers(services, watching.signal),
   ]);
   const repository = repo

@@ -48,6 +48,9 @@ async function serveUntil(
   if (isOpenServer(settings)) {
     log("No tokens are set, so the API answers this machine alone.", INFO);
   }
+  if (services.connections.trackerNames.length === 0) {
+    log("No forge is connected, so tickets come only through the API. `pullwright init` connects one.", INFO);
+  }
   if (isFleet(services)) log("In fleet mode, `pullwright worker` works on the runs.", INFO);
   const reviews = reviewAnnouncement(services);
   if (reviews) log(reviews, INFO);

@@ -1,6 +1,7 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { composeServices } from "../../../src/app/compose/compose.js";
 import { diagnoseConnection, diagnoseForServing } from "../../../src/app/setup/diagnose-connections.js";
+import { diagnoseService } from "../../../src/app/setup/diagnose-service.js";
 import { TOKEN } from "../../forges/gitlab/fake-gitlab.js";
 import { forgeStage } from "../../forges/gitlab/stage.js";
 import { temporaryFolder, writeFiles } from "../../support/folders.js";
@@ -99,4 +100,28 @@ test("a forge that is to sign commits, and cannot, is a problem", async () => {
   expect(checks.filter(({ status }) => status === "problem")).toMatchObject([
     { cure: expect.stringContaining("ssh or gpg") },
   ]);
+});
+
+test("a wrong address and an unknown repository each get a cure", async () => {
+  const { project, path } = await forgeStage();
+  const cureWith = async (url: string) => {
+    const settings = { forges: { work: { kind: "gitlab", url, repositories: [`${path}-gone`] } }, trackers: {} };
+    return (await diagnoseConnection(await connected({}, { GITLAB_TOKEN: TOKEN }, settings), "work")).at(-1)?.cure;
+  };
+  expect(await cureWith(`${project.url}/api/v4`)).toContain("no /api");
+  expect(await cureWith(project.url)).toContain("the repository's name");
+});
+
+test("each secret that would stop the service's start is a warning", async () => {
+  const settings = {
+    trackers: {},
+    server: { tokens: { dana: { variable: "DANA_TOKEN", role: "operator" } } },
+    service: { notifications: [{ kind: "slack", urlVariable: "CHAT_URL" }] },
+  };
+  expect(await diagnoseService(await connected({}, {}, settings))).toMatchObject([
+    { status: "warning", detail: "`serve` would not start. The API token of dana is not set." },
+    { status: "warning", detail: expect.stringContaining("CHAT_URL") },
+  ]);
+  const variables = { DANA_TOKEN: "a-token-only-for-tests", CHAT_URL: "http://127.0.0.1/chat" };
+  expect(await diagnoseService(await connected({}, variables, settings))).toEqual([]);
 });
