@@ -16,15 +16,15 @@ function introduceKnown({ id, status, finalStatus }: RunHeading): string {
 }
 
 /** Also sets the exit code. */
-export function printOutcome(record: RunRecord, { json }: GlobalOptions): void {
+export function printOutcome(record: RunRecord, { json, server }: GlobalOptions): void {
   if (json) printJson(record);
-  else print(`\n${outcomeView(record, styleFor(process.stdout))}`);
+  else print(`\n${outcomeView(record, styleFor(process.stdout), server)}`);
   process.exitCode = record.finalStatus === "ready_for_review" ? 0 : 1;
 }
 
-export function printRecord(record: RunRecord, { json }: GlobalOptions): void {
+export function printRecord(record: RunRecord, { json, server }: GlobalOptions): void {
   if (json) printJson(record);
-  else print(detailView(record, styleFor(process.stdout)));
+  else print(detailView(record, styleFor(process.stdout), server));
 }
 
 export function printChange(runId: string, change: RunChange, { json }: GlobalOptions): void {

@@ -48,6 +48,7 @@ test("run and runs work through a server as they do locally, across its restart,
   server = await startServe(serving, Number(new URL(server.url).port));
   const revised = await revising.ended;
   expect([revised.code, revised.stdout]).toEqual([0, expect.stringContaining("Ready for review")]);
+  expect(revised.stdout).toContain(`pullwright runs diff ${runId} --server ${server.url} | git apply`);
   expect(revised.stderr.match(/✓ plan|Lost the server|✓ edit_file/g)).toEqual([
     "✓ plan",
     "Lost the server",
@@ -57,7 +58,8 @@ test("run and runs work through a server as they do locally, across its restart,
   for (const args of [["list"], ["list", "--json"], ["show", runId], ["diff", runId], ["show", "ffff", "--json"]]) {
     const [there, here] = await Promise.all([remote("runs", ...args), scene.pullwright("runs", ...args)]);
     expect([there.code, there.stderr]).toEqual([here.code, here.stderr]);
-    expect(there.stdout).toBe(here.stdout);
+    const withoutHints = ({ stdout }: typeof here) => stdout.replace(/^pullwright runs .*/gm, "");
+    expect(withoutHints(there)).toBe(withoutHints(here));
   }
 
   const refused: [string[], object, number, RegExp][] = [

@@ -34,7 +34,7 @@ function standing(run: Pick<RunHeading, "kind" | "status"> & { finalStatus?: Fin
 }
 
 /** How a run ended, and what to do next. */
-export function outcomeView(record: RunRecord, style: Style): string {
+export function outcomeView(record: RunRecord, style: Style, server?: string): string {
   const { runId, finalStatus, pullRequest, proof, handBack, review } = record;
   if (review && finalStatus && finalStatus !== "abandoned") return reviewView(record, review, style);
   const ready = finalStatus === "ready_for_review";
@@ -56,9 +56,17 @@ export function outcomeView(record: RunRecord, style: Style): string {
     ...(proof && record.stage !== "work" ? [proofView(proof, style)] : []),
     facts.flatMap(([name, value]) => (value ? `${style.dim(name.padEnd(12))}${printable(value)}` : [])).join("\n"),
     nextSteps(record)
-      .map(([command, purpose]) => `${`pullwright runs ${command}`.padEnd(44)}  ${style.dim(purpose)}`)
+      .map(
+        ([command, purpose]) =>
+          `${`pullwright runs ${server ? onServer(command, server) : command}`.padEnd(44)}  ${style.dim(purpose)}`,
+      )
       .join("\n"),
   ].join("\n\n");
+}
+
+function onServer(command: string, server: string): string {
+  const whole = `${command} --server ${printable(server)}`;
+  return command.startsWith("apply ") ? `${whole.replace("apply", "diff")} | git apply` : whole;
 }
 
 function nextSteps({ runId, status, finalStatus, activity, handBack }: RunRecord): [string, string][] {
@@ -81,7 +89,7 @@ function nextSteps({ runId, status, finalStatus, activity, handBack }: RunRecord
 }
 
 /** The outcome, after everything that led to it. */
-export function detailView(record: RunRecord, style: Style): string {
+export function detailView(record: RunRecord, style: Style, server?: string): string {
   const activity = record.activity.map(
     (item) => `  ${markOf(item, style)} ${item.kind.padEnd(8)}${oneLine(printable(item.target), 100)}`,
   );
@@ -92,14 +100,15 @@ export function detailView(record: RunRecord, style: Style): string {
     ...(activity.length > 0 ? [`${style.bold("Activity")}\n${activity.join("\n")}`] : []),
     ...bulletSection("Warnings", record.warnings, style),
     ...bulletSection("Risks", record.risks, style),
-    outcomeView(record, style),
+    outcomeView(record, style, server),
   ].join("\n\n");
 }
 
 export function listView(runs: readonly (RunHeading & Pick<Run, "costUsd" | "createdAt">)[], style: Style): string {
   if (runs.length === 0) return "No runs yet. Start one with `pullwright run TICKET`, or try `pullwright demo`.";
+  const idWidth = Math.max(...runs.map(({ id }) => id.length), 10) + 2;
   const row = (id: string, state: string, cost: string, started: string, ticket: string): string =>
-    `${id.padEnd(12)}${state.padEnd(21)}${cost.padStart(7)}  ${started.padEnd(18)}${ticket}`;
+    `${id.padEnd(idWidth)}${state.padEnd(21)}${cost.padStart(7)}  ${started.padEnd(18)}${ticket}`;
   return [
     style.dim(row("RUN", "STATE", "COST", "STARTED", "TICKET")),
     ...runs.map((run) =>
