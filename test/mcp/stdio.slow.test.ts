@@ -1,8 +1,8 @@
 import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { expect, test } from "vitest";
-import { mainFile } from "../support/command-line.js";
+import { mainFile, pullwright } from "../support/command-line.js";
 import { fixScene, MODEL } from "../support/fix-scene.js";
-import { writeFiles } from "../support/folders.js";
+import { temporaryFolder, writeFiles } from "../support/folders.js";
 import { FIX, following, PLAN, TICKET } from "../support/scripted-fix.js";
 import { SHELL_FIX, SHELL_PROJECT } from "../support/shell-project.js";
 import { connect } from "./client.js";
@@ -103,4 +103,9 @@ test("a client of the older protocol starts and watches a run, which only a pers
   expect([stillWaiting.branch, stillWaiting.steps[0]]).toEqual([null, expect.stringMatching(/^Answered by/)]);
   expect(await mcp.json("watch_run", await mcp.json("cancel_run", second))).toMatchObject({ finalStatus: "abandoned" });
   expect(await mcp.json("list_runs")).toMatchObject({ runs: [{ runId: second.runId }, { runId }] });
+});
+
+test("a message past the limit ends the server with the cause", async () => {
+  const ended = await pullwright(["mcp"], { home: temporaryFolder(), input: "x".repeat(10 * 2 ** 20 + 1) });
+  expect(ended).toMatchObject({ code: 2, stderr: expect.stringContaining("larger than 10 MB") });
 });
