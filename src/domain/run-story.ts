@@ -19,7 +19,7 @@ export interface RunSummary extends Pick<RunProgress, "status" | "stage" | "cost
   /** Its process ended in the middle of the work, and none will go on until it is resumed. */
   readonly interrupted: boolean;
   readonly verdict: Verdict | null;
-  readonly ending: "merged" | "reverted" | "closed" | Review["status"] | null;
+  readonly ending: "merged" | "reverted" | "closed" | "unchanged" | Review["status"] | null;
   readonly findings: number | null;
   readonly durationMs: number;
   readonly createdAt: string;

@@ -20,6 +20,7 @@ export interface QueueState {
   readonly queued: number;
   readonly running: number;
   readonly paused: readonly { readonly cause: string }[];
+  readonly pollFailures?: readonly { readonly connection: string }[];
   readonly depth?: Readonly<Record<RunKind, number>>;
 }
 

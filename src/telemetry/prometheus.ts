@@ -34,6 +34,10 @@ export function createPrometheusMetrics(registry = new Registry()): Metrics {
     ...about("queue_pauses", "Limits and outages that hold work back."),
     labelNames: ["cause"],
   });
+  const failing = new Gauge({
+    ...about("poll_failing", "1 for each forge or tracker whose latest poll for tickets failed."),
+    labelNames: ["connection"],
+  });
   const depth = new Gauge({
     ...about("queue_depth", "Runs that need a worker now: under way, or due and held back by no limit."),
     labelNames: ["kind"],
@@ -87,6 +91,8 @@ export function createPrometheusMetrics(registry = new Registry()): Metrics {
         queue.set({ state: "running" }, state.running);
         pauses.reset();
         for (const { cause } of state.paused) pauses.inc({ cause });
+        failing.reset();
+        for (const { connection } of state.pollFailures ?? []) failing.set({ connection }, 1);
         for (const [kind, count] of Object.entries(state.depth ?? {})) depth.set({ kind }, count);
       }
       memory.set(process.memoryUsage.rss());

@@ -100,7 +100,7 @@ test("the document has every route of the API, and refuses a wrong answer", asyn
     expectAsDocumented({ runId: 1 }, "GET", "/runs/a", "200", "content", "application/json", "schema"),
   ).toThrow();
   expect(await (await fetch(`${server.url}/healthz`)).text()).toBe("ok\n");
-  expect((await api("wall", "GET", "/health")).body).toEqual({ queued: 0, running: 0, paused: [] });
+  expect((await api("wall", "GET", "/health")).body).toEqual({ queued: 0, running: 0, paused: [], pollFailures: [] });
 });
 
 test("every other route needs a token, and every write an operator's", async () => {

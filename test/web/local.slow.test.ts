@@ -196,6 +196,17 @@ test("the overview holds its figures against the targets, on a phone in the dark
   await expectSound();
 });
 
+test("every page says what holds work back, and which tracker cannot be polled", async () => {
+  const paused = [{ cause: "daily_spend", reason: "Today's model cost is at its limit." }];
+  const pollFailures = [{ connection: "jira", reason: "Jira answered 401." }];
+  await page.route("**/api/v1/health", (route) => route.fulfill({ json: { paused, pollFailures } }));
+  await page.goto(`${server.url}/inbox`);
+  await see("Tickets of jira may go unseen. Jira answered 401.");
+  await see("Work is held back. Today's model cost is at its limit.");
+  await expectSound();
+  await page.unrouteAll();
+});
+
 test("another origin or host name can neither read nor drive it", async () => {
   const site = createServer((_, response) =>
     response.setHeader("content-type", "text/html").end(`<iframe src="${server.url}"></iframe>`),

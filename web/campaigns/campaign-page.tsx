@@ -2,6 +2,7 @@ import type { CampaignReport } from "../../src/domain/campaign.js";
 import { withQuery } from "../core/api.js";
 import { causeName } from "../core/causes.js";
 import { count, counted, dollars, moment, percent, repoName } from "../core/format.js";
+import { usePolled } from "../core/use-polled.js";
 import { Ranking } from "../plots/chart.js";
 import { Icon } from "../ui/icon.js";
 import { Badge, Card, PageHeader, Prose, Stat, When } from "../ui/parts.js";
@@ -9,7 +10,6 @@ import { Loaded } from "../ui/states.js";
 import { CampaignSteering } from "./campaign-steering.js";
 import { CAMPAIGN_MARKS, countsText, Progress, totalOf } from "./marks.js";
 import { Members } from "./members.js";
-import { usePolled } from "./use-polled.js";
 
 const RANKED = 6;
 

@@ -1,10 +1,10 @@
 import type { CampaignSummary } from "../../src/domain/campaign.js";
 import { dollars } from "../core/format.js";
+import { usePolled } from "../core/use-polled.js";
 import { Badge, Card, PageHeader, When } from "../ui/parts.js";
 import { Empty, Loaded } from "../ui/states.js";
 import { TableHead } from "../ui/table-head.js";
 import { CAMPAIGN_MARKS, countsText, Progress } from "./marks.js";
-import { usePolled } from "./use-polled.js";
 
 export function CampaignsPage() {
   const resource = usePolled<{ campaigns: readonly CampaignSummary[] }>("/campaigns");

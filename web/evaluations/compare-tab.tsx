@@ -6,11 +6,11 @@ import { useQuery } from "../core/router.js";
 import { useApi } from "../core/use-api.js";
 import { Select } from "../ui/controls.js";
 import { Icon } from "../ui/icon.js";
+import { Notes } from "../ui/notes.js";
 import { Bullets, Card } from "../ui/parts.js";
 import { Empty, Loaded } from "../ui/states.js";
 import { FORMATS, TextTable } from "../ui/text-table.js";
 import { evaluationName, useEvaluations } from "./evaluations-page.js";
-import { Notes } from "./notes.js";
 
 export function CompareTab({ evaluation: { id, set } }: { readonly evaluation: EvaluationSummary }) {
   const listed = useEvaluations();

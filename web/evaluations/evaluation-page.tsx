@@ -3,6 +3,7 @@ import { negativesTable, reviewsTable } from "../../src/domain/evaluation-tables
 import { counted, dollars, moment } from "../core/format.js";
 import { useApi } from "../core/use-api.js";
 import { Tabs } from "../ui/controls.js";
+import { Notes } from "../ui/notes.js";
 import { Card, PageHeader } from "../ui/parts.js";
 import { Empty, Loaded } from "../ui/states.js";
 import { FORMATS, TextTable } from "../ui/text-table.js";
@@ -10,7 +11,6 @@ import { CompareTab } from "./compare-tab.js";
 import { evaluationName } from "./evaluations-page.js";
 import { FixResults } from "./fix-results.js";
 import { JudgeTab } from "./judge-tab.js";
-import { Notes } from "./notes.js";
 import { TasksTab } from "./tasks-tab.js";
 
 const REFRESH_MS = 15_000;

@@ -5,6 +5,7 @@ import { LiveContext, useChanges } from "../core/live.js";
 import { LocationContext, useAddress } from "../core/router.js";
 import { useApi } from "../core/use-api.js";
 import { Failure } from "../ui/states.js";
+import { Hindrances } from "./hindrances.js";
 import { Navigation } from "./navigation.js";
 import { NoSuchPage, SECTIONS } from "./pages.js";
 import { Entrance, SignInForm } from "./sign-in.js";
@@ -58,6 +59,7 @@ function Dashboard({ visitor, path, onLeft }: { visitor: Visitor; path: string; 
       </a>
       <Navigation visitor={visitor} current={segment} live={live} onLeft={onLeft} />
       <main id="content" ref={main} tabIndex={-1}>
+        <Hindrances />
         <Contained key={page} draw={() => (section ? section.page(below) : <NoSuchPage />)} />
       </main>
     </LiveContext.Provider>

@@ -33,6 +33,7 @@ const ENDINGS: Readonly<Record<NonNullable<RunSummary["ending"]>, Mark>> = {
   merged: PHASES.merged,
   reverted: ["bad", "undo", "Reverted"],
   closed: ["plain", "cross", "Closed"],
+  unchanged: ["plain", "minus", "Nothing to change"],
   reviewed: ["good", "check", "Reviewed"],
   skipped: ["plain", "minus", "Skipped"],
   failed: ["bad", "alert", "Failed"],

@@ -58,7 +58,7 @@ export async function startLocalService(
       return run;
     },
     wake,
-    health: async () => ({ queued: 0, running: driven.size, paused: [] }),
+    health: async () => ({ queued: 0, running: driven.size, paused: [], pollFailures: [] }),
     async stop() {
       stop.abort();
       await Promise.all(driven.values());

@@ -16,7 +16,9 @@ export function summaryOf({ id, facts, phase, title, requestedBy, reason, interr
     reason: reason ?? null,
     interrupted,
     verdict: facts.verdict ?? null,
-    ending: outcome?.reverted ? "reverted" : (outcome?.state ?? review?.status ?? null),
+    ending: outcome?.reverted
+      ? "reverted"
+      : (outcome?.state ?? review?.status ?? (facts.needless ? "unchanged" : null)),
     findings: review?.findings ?? null,
     costUsd,
     durationMs: facts.activeMs,

@@ -13,6 +13,7 @@ import { sendAlerts } from "../telemetry/alerts.js";
 import { sendTraces } from "../telemetry/traces.js";
 import { followHint } from "./hints.js";
 import { notify } from "./notifications.js";
+import { notingFailure } from "./poll-failures.js";
 import { createPoller } from "./poller.js";
 import { reportingRateLimits } from "./rate-limits.js";
 import { reviewErrands } from "./reviews/errands.js";
@@ -92,10 +93,14 @@ export function startErrands(parts: ErrandParts): { runners: Pump[]; timers: Pum
 
 function ticketPoller({ services, duties, selfIds }: ErrandParts, name: string): () => Promise<void> {
   const poll = createPoller(services.store, name);
-  return async () => {
+  async function signedIn() {
     const tracker = await services.connections.tracker(name);
     if (!selfIds.has(name)) selfIds.set(name, (await tracker.self()).id);
-    if (await duties.keeps(`poll tickets ${name}`)) await poll(tracker);
+    return tracker;
+  }
+  return async () => {
+    if (await duties.keeps(`poll tickets ${name}`)) await notingFailure(services, name, () => signedIn().then(poll));
+    else await signedIn();
   };
 }
 

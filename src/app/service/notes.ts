@@ -30,6 +30,8 @@ interface Notes {
   backlog: { readonly heads?: Readonly<Record<number, string | undefined>> };
   /** By number: the open pull requests as the last poll saw them. */
   listed: { readonly states?: Readonly<Record<number, string>> };
+  /** By connection: why its latest poll for tickets failed, and since when polls have. */
+  poll: { readonly failure?: { readonly reason: string; readonly at: number } };
   /** By shadow run: when its ticket was first seen closed. */
   shadow: { readonly closedAt?: number };
   /** By run, or by alert. */

@@ -13,6 +13,7 @@ import type { Services } from "../services.js";
 import { startEngine } from "./engines.js";
 import { startErrands } from "./errands.js";
 import { type Acceptance, createIngress } from "./ingress.js";
+import { type PollFailure, pollFailures } from "./poll-failures.js";
 import { submitRun } from "./submit.js";
 import { troubleLog } from "./troubles.js";
 
@@ -27,13 +28,17 @@ export interface ServiceOptions {
   readonly drive?: SchedulerParts["drive"];
 }
 
+export interface ServiceHealth extends QueueHealth {
+  readonly pollFailures: readonly PollFailure[];
+}
+
 export interface Service {
   /** Resolves once the delivery is on disk. The work that it asks for comes after. */
   accept(connectionName: string, delivery: Delivery): Promise<Acceptance>;
   submit(order: FixOrder): Promise<Run>;
   /** Has the run looked at now, as after a signal was posted. */
   wake(runId: string): Promise<void>;
-  health(): Promise<QueueHealth>;
+  health(): Promise<ServiceHealth>;
   /** Takes nothing new, lets steps in flight finish for a bounded time, and releases every lease. */
   stop(): Promise<void>;
 }
@@ -91,7 +96,7 @@ export async function startService(services: Services, options: ServiceOptions):
       nudge();
     },
 
-    health: scheduler.health,
+    health: async () => ({ ...(await scheduler.health()), pollFailures: await pollFailures(services) }),
 
     async stop() {
       // An errand that is left behind on a hanging request stays on the agenda for the next start.

@@ -23,6 +23,10 @@ const health = z.object({
     .array(z.object({ cause: z.string(), reason: z.string(), until: z.number().optional() }))
     .readonly()
     .describe("The limits and outages that hold work back."),
+  pollFailures: z
+    .array(z.object({ connection: z.string(), reason: z.string(), firstFailedAt: z.string() }))
+    .readonly()
+    .describe("The forges and trackers whose latest poll for tickets failed."),
 });
 
 export function apiRoutes(parts: ServerParts): Route[] {

@@ -1,16 +1,17 @@
 import type { Caller } from "../../app/requests/access.js";
-import type { QueueHealth } from "../../engine/queue.js";
+import type { ServiceHealth } from "../../app/service/service.js";
 import type { ServerParts } from "../parts.js";
 
-/** The queue is shared, but a pause's reason can name a repository. */
-export async function healthFor({ service }: ServerParts, { grants }: Caller): Promise<QueueHealth> {
+/** The queue is shared, but a reason can name a repository. */
+export async function healthFor({ service }: ServerParts, { grants }: Caller): Promise<ServiceHealth> {
   const { depth: _depth, ...health } = await service.health();
   if (!grants) return health;
   const paused = new Map(health.paused.map(({ cause, until }) => [cause, { cause, until, reason: REASONS[cause] }]));
-  return { ...health, paused: [...paused.values()] };
+  const pollFailures = health.pollFailures.map((each) => ({ ...each, reason: "The service's log says why." }));
+  return { ...health, paused: [...paused.values()], pollFailures };
 }
 
-const REASONS: Readonly<Record<QueueHealth["paused"][number]["cause"], string>> = {
+const REASONS: Readonly<Record<ServiceHealth["paused"][number]["cause"], string>> = {
   provider: "The model's provider is unavailable.",
   daily_spend: "Today's model cost is at its limit.",
   forge: "A forge is unavailable.",

@@ -33,7 +33,7 @@ export const runSummarySchema = z.object({
   reason: text.nullable(),
   interrupted: z.boolean().describe("Its process ended mid-way, and none goes on until it is resumed."),
   verdict: proof.shape.verdict.nullable(),
-  ending: z.enum(["merged", "reverted", "closed", "reviewed", "skipped", "failed"]).nullable(),
+  ending: z.enum(["merged", "reverted", "closed", "unchanged", "reviewed", "skipped", "failed"]).nullable(),
   findings: z.int().nullable(),
   durationMs: z.number(),
   updatedAt: text,

@@ -1,4 +1,4 @@
-import { Icon } from "../ui/icon.js";
+import { Icon } from "./icon.js";
 
 export const Notes = ({ notes }: { readonly notes: readonly string[] }) => (
   <>
