@@ -63,8 +63,15 @@ async function resolve(place: LocalPlace, ref: string): Promise<PinnedRef> {
   const tip = await branchTip(place, branch);
   if (tip && !steps) return { ref: branch, commit: tip };
   const commit = await commitOf(place, tip ? tip + steps : ref);
-  if (!commit) throw unknownRef(ref, place.root);
+  if (!commit) throw unknownRef(ref, place.root, await cureForMissing(place, ref));
   return { ref, commit };
+}
+
+/** A CI job's checkout has no local branches, and often no history. */
+async function cureForMissing(place: LocalPlace, ref: string): Promise<string | undefined> {
+  if (await commitOf(place, `refs/remotes/origin/${ref}`)) return `Only the remote has it: name it as origin/${ref}.`;
+  if ((await shallowCommits(place.commonFolder)).length === 0) return undefined;
+  return "This clone is shallow. Fetch the whole history: in CI, with `fetch-depth: 0` or `GIT_DEPTH: 0`.";
 }
 
 async function commitOf({ git }: LocalPlace, revision: string): Promise<string | undefined> {

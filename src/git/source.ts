@@ -60,9 +60,5 @@ export const noCommits = (location: string) =>
 export const headless = (location: string) =>
   new PullwrightError("usage", `HEAD of ${location} is a branch with no commits.`, "Name a branch with --base.");
 
-export const unknownRef = (ref: string, location: string) =>
-  new PullwrightError(
-    "usage",
-    `${location} has no branch, tag or commit ${JSON.stringify(ref)}.`,
-    "Check its spelling, or fetch it first.",
-  );
+export const unknownRef = (ref: string, location: string, cure = "Check its spelling, or fetch it first.") =>
+  new PullwrightError("usage", `${location} has no branch, tag or commit ${JSON.stringify(ref)}.`, cure);

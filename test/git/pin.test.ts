@@ -87,6 +87,16 @@ describe("a local repository", () => {
     expect(await textAt(repository, loose, "a")).toBe("loose");
   });
 
+  it("says what a CI job's checkout lacks", async () => {
+    const { folder, first } = history();
+    const checkout = clone(folder, "--depth=1");
+    gitIn(checkout, ["checkout", "--quiet", "--detach"]);
+    gitIn(checkout, ["branch", "--quiet", "--delete", "develop"]);
+    const repository = await open(checkout);
+    await expect(repository.pin("develop")).rejects.toMatchObject({ cure: expect.stringContaining("origin/develop") });
+    await expect(repository.pin(first)).rejects.toMatchObject({ cure: expect.stringContaining("shallow") });
+  });
+
   it("follows a shallow clone as it is deepened", async () => {
     const { folder, first, third } = history();
     const shallow = clone(folder, "--depth=1");
