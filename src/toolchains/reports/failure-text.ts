@@ -14,7 +14,7 @@ const COMPARISONS = [
   /expected \[(?<expected>.*?)\] but found \[(?<actual>.*)\]/,
   /Failed asserting that (?<actual>.+?) (?:matches expected|is identical to) (?<expected>.+)\.$/,
   /^(?:E +|AssertionError: )?assert (?<actual>.+?) == (?<expected>.+)$/,
-  /^AssertionError: (?<actual>.+?) != (?<expected>.+)$/,
+  /^AssertionError: (?:\w+ differ: )?(?<actual>.+?) != (?<expected>.+)$/,
   /expected (?<actual>.+?) to (?:deeply |strictly )?(?:equal|be) (?<expected>.+?)(?: \/\/ .*)?$/,
 ];
 const EXPECTED_LINE = /^(?:expected|want|wanted): +(.+)$/i;

@@ -61,6 +61,7 @@ describe("parseJUnit", () => {
       'File "outer.py", line 2, in f\nFile "t/a.py", line 4, in g\nAssertionError: -1 != 5',
       { expected: "5", actual: "-1", file: "api/t/a.py", line: 4 },
     ],
+    ["AssertionError: Lists differ: [] != [1]", { expected: "[1]", actual: "[]" }],
     ["at /etc/other.js:3", {}],
   ])("reads the place and the values in %j", (message, details) => {
     expect(failureOf(message)).toEqual({ message, ...details });
