@@ -126,6 +126,12 @@ export interface Review {
   readonly since: string | null;
 }
 
+/** The new findings, and the earlier ones that still hold. */
+export const openFindings = ({ findings, earlier }: Review): Finding[] => [
+  ...findings,
+  ...earlier.flatMap(({ state, finding }) => (state === "open" ? finding : [])),
+];
+
 /** What stands for the result of a run that stopped early, whatever it had found. */
 export function unfinishedReview(
   reason: string | null | undefined,

@@ -1,15 +1,12 @@
 import type { Json } from "../domain/conversation.js";
 import { pathToBytes } from "../domain/git-path.js";
-import type { Finding, Review, Severity } from "../domain/review.js";
+import { type Finding, openFindings, type Review, type Severity } from "../domain/review.js";
 
 const LEVELS: Readonly<Record<Severity, string>> = { critical: "error", high: "error", medium: "warning", low: "note" };
 
 /** SARIF 2.1.0. It lists earlier findings that are still open too, since a reader takes what is absent for fixed. */
 export function sarifOf(review: Review): Json {
-  const findings = [
-    ...review.findings,
-    ...review.earlier.flatMap(({ state, finding }) => (state === "open" ? finding : [])),
-  ];
+  const findings = openFindings(review);
   const rules = [...new Set(findings.map(({ category }) => category))].map((id) => ({
     id,
     shortDescription: { text: id.replace("_", " ") },

@@ -23,9 +23,9 @@ function pullRequest() {
   return { folder, scratch, base: first, failing, fixed, runStep };
 }
 
-test("the GitHub Action's step passes a proven change and fails a broken one, with outputs and a summary", () => {
+test("the GitHub Action's steps pass a proven change and fail a broken one, with outputs and a summary", () => {
   const { scratch, base, failing, fixed, runStep } = pullRequest();
-  const step = parse(read("action.yml")).runs.steps.find(({ id }: { id?: string }) => id === "verify");
+  const [step, review] = parse(read("action.yml")).runs.steps.filter(({ id }: { id?: string }) => id);
   const runner = {
     GITHUB_ACTION_PATH: resolve("."),
     GITHUB_STEP_SUMMARY: join(scratch, "summary"),
@@ -36,16 +36,25 @@ test("the GitHub Action's step passes a proven change and fails a broken one, wi
   expect(runStep(step.run, { ...runner, BASE: base, HEAD: fixed, IMPACTED: "false" })).toBe(0);
   expect(read(scratch, "output").match(/^verdict=.*/gm)).toEqual(["verdict=failed", "verdict=proven"]);
   expect(read(scratch, "summary")).toContain("adds two numbers");
+
+  const broken = { ...runner, BASE: base, HEAD: failing, MODEL: "" };
+  expect(runStep(review.run, { ...broken, FAIL_ON: "high" })).toBe(1);
+  expect(runStep(review.run, { ...broken, FAIL_ON: "" })).toBe(0);
+  expect(read(scratch, "summary")).toMatch(/^### Review: 1 open finding.*high severity · proof/s);
+  const sarif = /^sarif=(.*)/m.exec(read(scratch, "output"))?.[1] ?? "";
+  expect(JSON.parse(read(sarif)).runs[0].results).toMatchObject([{ ruleId: "proof" }]);
 });
 
-test("the GitLab job's script proves a merge request and leaves its artifact", () => {
+test("the GitLab jobs prove and review a merge request, and leave their artifacts", () => {
   const { folder, base, fixed, runStep } = pullRequest();
-  const job = parse(read("examples/ci/gitlab-ci.yml"))["pullwright-verify"];
+  const { "pullwright-verify": job, "pullwright-review": review } = parse(read("examples/ci/gitlab-ci.yml"));
   const variables = {
-    PULLWRIGHT: resolve("dist/cli/main.js"),
+    PULLWRIGHT: resolve("dist/bundle/main.js"),
     CI_MERGE_REQUEST_DIFF_BASE_SHA: base,
     CI_COMMIT_SHA: fixed,
   };
   expect(runStep(job.script.join("\n"), variables)).toBe(0);
   expect(read(folder, job.artifacts.paths[0])).toContain("adds two numbers");
+  expect(runStep(review.script.join("\n"), variables)).toBe(0);
+  expect(read(folder, review.artifacts.paths[0])).toMatch(/no open findings.*No model is set/s);
 });

@@ -30,7 +30,11 @@ test("reproduces a fault in uncommitted work, and shows it as JSON, as SARIF and
     { rule: "correctness", path: "src/price.js", line: 3 },
   ]);
 
-  const again = await scene.pullwright("review", ...MODEL);
+  const markdown = join(scene.home, "review.md");
+  const again = await scene.pullwright("review", "--fail-on", "low", "--markdown-file", markdown, ...MODEL);
+  expect(again.code).toBe(1);
+  expect(readFileSync(markdown, "utf8")).toMatch(/1 open finding.*The test that shows it.*Suggested fix.*Proof:/s);
+  expect(readFileSync(markdown, "utf8")).not.toContain("/pullwright");
   expect(again.stdout).toMatch(
     /1 finding.*src\/price\.js:3 {2}correctness · reproduced by a test.*Tested\. Replace line 3/s,
   );
@@ -56,8 +60,8 @@ test("a review whose first model call fails shows as failed, exits 1, and goes o
   expect(JSON.parse(readFileSync(sarif, "utf8")).runs[0].invocations[0].executionSuccessful).toBe(false);
 
   isDown = false;
-  const { code, json } = await scene.review("--untrusted");
-  expect(code).toBe(0);
+  const { code, json } = await scene.review("--untrusted", "--fail-on", "low");
+  expect(code, "a finding that is only reasoned fails no job").toBe(0);
   expect(json).toMatchObject({ status: "reviewed", runId: failed.json.runId, findings: [{ evidence: "reasoned" }] });
 });
 

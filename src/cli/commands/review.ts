@@ -3,7 +3,10 @@ import { localReviewOrder } from "../../app/reviews/local.js";
 import { startReview } from "../../app/reviews/start.js";
 import type { RunRecord } from "../../app/runs/run-record.js";
 import { explain, PullwrightError } from "../../domain/errors.js";
-import { type Review, unfinishedReview } from "../../domain/review.js";
+import { openFindings, type Review, type Severity, unfinishedReview } from "../../domain/review.js";
+import { plural } from "../../domain/text.js";
+import { shownFindings } from "../../review/findings/rank.js";
+import { reviewMarkdown } from "../../review/posting/summary-text.js";
 import { sarifOf } from "../../review/sarif.js";
 import { type DriveOptions, driveToRest } from "../follow-run.js";
 import { invoke } from "../invocation.js";
@@ -16,6 +19,8 @@ export interface ReviewOptions extends DriveOptions {
   readonly head?: string;
   readonly untrusted?: boolean;
   readonly runUntrusted?: boolean;
+  readonly failOn?: Severity;
+  readonly markdownFile?: string;
   readonly sarif?: string;
   readonly again?: boolean;
   readonly post?: boolean;
@@ -69,10 +74,13 @@ function refuseMixedCall(url: string | undefined, { repo, base, head, post }: Re
 
 async function report(record: RunRecord, head: string, options: ReviewOptions): Promise<void> {
   const review = outcomeOf(record, head);
-  if (options.sarif) await saveSarif(options.sarif, review);
+  if (options.sarif) await save(options.sarif, JSON.stringify(sarifOf(review), null, 2));
+  if (options.markdownFile) await save(options.markdownFile, reviewMarkdown(review));
   if (options.json) printJson({ ...review, runId: record.runId, costUsd: record.costUsd });
   else printOutcome(record, options);
-  process.exitCode = review.status === "failed" ? 1 : 0;
+  const faults = options.failOn ? shownFindings(openFindings(review), options.failOn).length : 0;
+  if (faults > 0) process.stderr.write(`--fail-on ${options.failOn} is met by ${plural(faults, "finding")}.\n`);
+  process.exitCode = review.status === "failed" || faults > 0 ? 1 : 0;
 }
 
 /** A run that was cancelled has failed too. */
@@ -81,9 +89,9 @@ function outcomeOf({ review, finalStatus, reason, baseCommit }: RunRecord, head:
   return unfinishedReview(reason, { base: baseCommit ?? "", head, ...review });
 }
 
-async function saveSarif(file: string, review: Review): Promise<void> {
+async function save(file: string, text: string): Promise<void> {
   try {
-    await writeFile(file, `${JSON.stringify(sarifOf(review), null, 2)}\n`);
+    await writeFile(file, `${text}\n`);
   } catch (error) {
     const cure = "Name a file in a writable folder. The review is stored, so the repeat costs nothing.";
     throw new PullwrightError("usage", `The review cannot be written to ${file}: ${explain(error)}`, cure);

@@ -1,4 +1,5 @@
 import { type Command, Option } from "commander";
+import { SEVERITIES } from "../../domain/review.js";
 import { amount, modelOption, repoOption } from "./options.js";
 
 export function addVerifyCommand(program: Command): void {
@@ -30,6 +31,12 @@ export function addReviewCommand(program: Command): void {
     .option("--untrusted", "as for a fork: run none of its code, and share nothing with trusted work")
     .option("--run-untrusted", "run an untrusted change's tests all the same, in the sandbox")
     .option("--post", "also post the findings and a summary on the pull request")
+    .addOption(
+      new Option("--fail-on <severity>", "exit with 1 if a test or a check shows a fault this grave").choices(
+        SEVERITIES,
+      ),
+    )
+    .option("--markdown-file <file>", "also write the review to a file, as Markdown")
     .option("--sarif <file>", "also write the findings to a file, as SARIF")
     .option("--again", "start anew, even if this change has a review")
     .action(async (url, _, command) =>

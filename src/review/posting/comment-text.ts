@@ -30,13 +30,18 @@ export function commentText(
   { id, finding }: PostedFinding,
   how: { inThread: boolean; forgeSuggests: boolean },
 ): string {
-  const { suggestion } = finding;
   const which = how.inThread ? "" : ` ${id}`;
+  const commands = `Comment \`/pullwright dismiss${which} REASON\` if this is wrong, or \`/pullwright fix${which}\` to hand it to the agent.`;
+  return findingText(finding, { commands, forgeSuggests: how.forgeSuggests });
+}
+
+export function findingText(finding: Finding, how: { commands?: string; forgeSuggests?: boolean } = {}): string {
+  const { suggestion } = finding;
   return paragraphs(
     `**${prose(finding.title, 200)}**`,
     labelsOf(finding),
     explanation(finding),
-    `Comment \`/pullwright dismiss${which} REASON\` if this is wrong, or \`/pullwright fix${which}\` to hand it to the agent.`,
+    how.commands,
     suggestion && `**Suggested fix** (${suggestion.tested ? "tested: the test passes with it" : "not tested"})`,
     suggestion &&
       !how.forgeSuggests &&

@@ -1,8 +1,8 @@
 import type { PostedFinding } from "../../domain/posted-finding.js";
-import type { LeftOut, Review } from "../../domain/review.js";
+import { type LeftOut, openFindings, type Review } from "../../domain/review.js";
 import { plural } from "../../domain/text.js";
 import { severityRank } from "../findings/rank.js";
-import { commentText, labelsOf, placeText } from "./comment-text.js";
+import { commentText, findingText, labelsOf, placeText } from "./comment-text.js";
 import { folded, literal, paragraphs, prose, short } from "./markdown.js";
 
 const MOST_LISTED = 20;
@@ -21,7 +21,6 @@ export function summaryText(review: Outline, findings: readonly PostedFinding[],
   const open = sorted.filter(({ fate }) => !["addressed", "dismissed", "restored"].includes(fate));
   const ended = sorted.filter((each) => !open.includes(each));
   const outside = open.filter(({ shownIn }) => shownIn === "summary");
-  const { proof, risks, split, notes } = review;
   return paragraphs(
     `### ${headline(review, open.length)}`,
     prose(review.summary, 3000),
@@ -31,6 +30,25 @@ export function summaryText(review: Outline, findings: readonly PostedFinding[],
     list("Findings", open.map(openLine)),
     outside.length > 0 && paragraphs("**Not on a line of the diff**", ...inFull(outside)),
     list("Earlier findings", ended.map(endedLine)),
+    closing(review),
+  );
+}
+
+/** The whole review as one document, as for a CI job's summary. It offers no commands, since nothing would hear them. */
+export function reviewMarkdown(review: Review): string {
+  const open = openFindings(review);
+  return paragraphs(
+    `### ${headline(review, open.length)}`,
+    prose(review.summary, 3000),
+    ...open.map((finding) => `---\n\n${findingText(finding)}`),
+    open.length > 0 && "---",
+    closing(review),
+  );
+}
+
+function closing(review: Outline): string {
+  const { proof, risks, split, notes } = review;
+  return paragraphs(
     proof && `**Proof:** ${proof.verdict}. ${prose(proof.reason, 600)}`,
     list(
       "Risks",
