@@ -59,7 +59,7 @@ runs:
         status=0
         node "$GITHUB_ACTION_PATH/dist/bundle/main.js" verify "${flags[@]}" >"$proof" || status=$?
         verdict="$(node -p 'require(process.argv[1]).verdict ?? "inconclusive"' "$proof")"
-        echo "Verdict: $verdict. The job's summary has the proof."
+        if [ -s "$GITHUB_STEP_SUMMARY" ]; then echo "Verdict: $verdict. The job's summary has the proof."; fi
         printf 'verdict=%s\nproof=%s\n' "$verdict" "$proof" >>"$GITHUB_OUTPUT"
         exit "$status"
 
