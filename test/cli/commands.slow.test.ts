@@ -80,7 +80,9 @@ test("init writes settings that load, keeps existing ones, and doctor tells whet
   scene.commit({});
   expect((await scene.pullwright("init", "--json")).json.files).toMatchObject([{ created: false }, { created: false }]);
 
+  writeFiles(scene.folder, { "AGENTS.md": "Be brief.\n" });
   const ready = await scene.pullwright("doctor", "--repo", ".", "--json");
+  expect(ready.json.checks).toContainEqual(expect.objectContaining({ subject: "AGENTS.md", status: "warning" }));
   expect(ready.json.checks.filter(({ status }: { status: string }) => status === "problem")).toEqual([]);
 
   scene.commit({ "package.json": BUGGY_PROJECT["package.json"].replace("node --test", "no-such-runner") });

@@ -1,9 +1,10 @@
 import semver from "semver";
 import type { Settings } from "../../config/settings.js";
-import { resolveSettings } from "../../config/settings-files.js";
+import { REPOSITORY_FILE, resolveSettings } from "../../config/settings-files.js";
 import type { Diagnosis } from "../../domain/diagnosis.js";
 import { MAKE_ROOM } from "../../domain/machine-faults.js";
 import type { ModuleReadiness } from "../../domain/proof.js";
+import type { Repository } from "../../ports/git.js";
 import type { Host } from "../../ports/host.js";
 import type { Sandbox } from "../../ports/sandbox.js";
 import { diagnoseToolchains } from "../../toolchains/diagnose.js";
@@ -153,8 +154,21 @@ async function diagnoseRepository(
               ? "Name the test command in AGENTS.md, or as project.test in .pullwright.yml."
               : undefined,
         };
-    return [...modules.map(moduleDiagnosis), overall];
+    return [...modules.map(moduleDiagnosis), ...(base ? [] : await uncommittedSettings(repository)), overall];
   });
+}
+
+/** Whoever follows a cure and asks again would otherwise see no difference, and no reason. */
+async function uncommittedSettings({ workingTree }: Repository): Promise<Diagnosis[]> {
+  const dirty = (await workingTree?.dirtyPaths().catch(() => [])) ?? [];
+  return dirty
+    .filter((path) => REPOSITORY_FILE.test(path) || /^(?:agents|claude)\.md$/i.test(path))
+    .map((subject) => ({
+      subject,
+      status: "warning",
+      detail: "It has uncommitted changes, which neither this check nor a run reads.",
+      cure: "Commit it.",
+    }));
 }
 
 function moduleDiagnosis({ folder, toolchain, status, detail, cure }: ModuleReadiness): Diagnosis {
