@@ -17,6 +17,8 @@ interface Unfiltered {
   readonly filters: ReadonlySet<string>;
 }
 
+const APPLY = ["apply", "--whitespace=nowarn", "--no-ignore-whitespace"];
+
 export function createWorkingTree(place: LocalPlace, mirror: Mirror): WorkingTree {
   return {
     dirtyPaths: async () => dirtyPaths((await withoutFilters(place.git)).git),
@@ -29,14 +31,21 @@ export function createWorkingTree(place: LocalPlace, mirror: Mirror): WorkingTre
       return mirror.withScratch((scratch) => stage(unfiltered.git, place, paths, scratch));
     },
 
-    async apply(from, to) {
+    async apply(from, to, earlier = []) {
       const paths = (await rawChanges(mirror, from, to)).map(({ path }) => path);
-      if (paths.length === 0) return;
+      if (paths.length === 0) return from;
       const unfiltered = await withoutFilters(place.git);
       await refuseFiltered(unfiltered, paths, "Merge the run's branch instead.");
-      const apply = ["apply", "--whitespace=nowarn", "--no-ignore-whitespace"];
-      const { ok, message } = await unfiltered.git.attempt(apply, await exactPatch(mirror, from, to));
-      if (ok) return;
+      const attempt = async (start: string, end: string, ...options: string[]) =>
+        unfiltered.git.attempt([...APPLY, ...options], await exactPatch(mirror, start, end));
+      const { ok, message } = await attempt(from, to);
+      if (ok) return from;
+      for (const version of [to, ...earlier]) {
+        if (!(await attempt(from, version, "--check", "--reverse")).ok) continue;
+        const rest = (await rawChanges(mirror, version, to)).map(({ path }) => path);
+        await refuseFiltered(unfiltered, rest, "Merge the run's branch instead.");
+        if (rest.length === 0 || (await attempt(version, to)).ok) return version;
+      }
       const sparse = (await place.git.ask(["config", "--type=bool", "core.sparseCheckout"])) === "true";
       const cure = sparse
         ? "This is a sparse checkout: add the missing files with git sparse-checkout add, or merge the run's branch."

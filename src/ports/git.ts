@@ -114,8 +114,11 @@ export interface WorkingTree {
   dirtyPaths(): Promise<readonly string[]>;
   /** What `dirtyPaths` names, with content as git would commit it. */
   uncommittedChanges(): Promise<readonly FileChange[]>;
-  /** Takes the difference between two of the mirror's trees into the files, wholly or not at all. */
-  apply(from: string, to: string): Promise<void>;
+  /**
+   * Takes the difference between two of the mirror's trees into the files, wholly or not at all. Files that hold one
+   * of its `earlier` versions, given newest first, get only the rest. Returns the tree that it started from.
+   */
+  apply(from: string, to: string, earlier?: readonly string[]): Promise<string>;
 }
 
 /** Where one commit is laid out on the host. */

@@ -34,6 +34,7 @@ test("revise answers a hand-back, then amends the same branch, and apply takes t
     "--json",
   );
   expect(scene.model.requests[1]?.lastText).toContain("No: numbers only.");
+  expect((await scene.pullwright("runs", "apply", asked.runId)).code).toBe(0);
   const { json: second } = await scene.pullwright("runs", "revise", asked.runId, "Say so in a comment.", "--json");
 
   expect(second.proof.verdict).toBe("proven");

@@ -70,6 +70,18 @@ describe("the user's working tree", () => {
     expect(git("diff", "--cached")).toBe("");
   });
 
+  it("adds only the rest to files that hold an earlier version of the change", async () => {
+    const { repository, workingTree, folder, first } = await prepare({ a: "1\n" });
+    const draft = await commitOn(repository, first, [file("a", "2\n"), file("b", "new\n")]);
+    const revised = await commitOn(repository, draft, [file("a", "3\n")]);
+    await workingTree.apply(first, draft);
+    expect(await workingTree.apply(first, revised, [draft])).toBe(draft);
+    expect(await workingTree.apply(first, revised, [draft])).toBe(revised);
+    expect(readFileSync(join(folder, "a"), "utf8")).toBe("3\n");
+    writeFiles(folder, { a: "mine\n" });
+    await expect(workingTree.apply(first, revised, [draft])).rejects.toThrow("no file was touched");
+  });
+
   it.each([[[]], [["--sparse-index"]]])(
     "may be a sparse checkout %j, whose absent files are not deletions",
     async (options) => {

@@ -23,7 +23,7 @@ export function changeOf(services: Services, run: Run): Promise<RunChange> {
   });
 }
 
-/** Takes the run's change into the working tree of its repository, and names the files. */
+/** Takes the run's change into the working tree of its repository, and names the files that it had to change. */
 export function applyChange(services: Services, run: Run): Promise<readonly DiffEntry[]> {
   if (run.kind === "review") throw new PullwrightError("usage", `Run ${run.id} is a review, which changes nothing.`);
   return withRepository(services, run.request, async (repository) => {
@@ -33,8 +33,11 @@ export function applyChange(services: Services, run: Run): Promise<readonly Diff
     }
     const range = await rangeOf(services, run, repository);
     if (!range) throw new PullwrightError("usage", `Run ${run.id} has changed nothing, so there is nothing to apply.`);
-    await repository.workingTree.apply(...range);
-    return repository.diffEntries(...range);
+    const [base, tree] = range;
+    // A person may have applied the change before they asked for a revision.
+    const tip = lastEntry(await services.store.journals.read(run.id), "change_committed")?.commit;
+    const earlier = tip ? (await repository.log(base, tip)).map(({ id }) => id) : [];
+    return repository.diffEntries(await repository.workingTree.apply(base, tree, earlier), tree);
   });
 }
 

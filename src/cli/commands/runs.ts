@@ -40,6 +40,7 @@ export function apply(id: string, options: GlobalOptions): Promise<void> {
     const files = await applyChange(services, run);
     if (run.finalStatus !== "ready_for_review") process.stderr.write("warning: This change has not passed a proof.\n");
     if (options.json) return printJson({ runId: run.id, files });
+    if (files.length === 0) return print(`${printable(run.request.repo)} has this change already.`);
     print(`Changed ${plural(files.length, "file")} in ${printable(run.request.repo)}, without staging or committing:`);
     for (const { path } of files) print(`  ${printable(path)}`);
   });
