@@ -99,10 +99,13 @@ function banner({ run, proof, shownByReruns, approvedBy = "a person" }: ChangeFa
   return `> **Flagged.** A test was lost or bent. Published on the approval of ${prose(approvedBy, 80)}.`;
 }
 
-/** One paragraph that cannot start a section, a fence or a tag, and so cannot pose as the harness's evidence. */
-function prose(text: string, length: number): string {
+/**
+ * One paragraph that cannot start a section, a fence or a tag, and so cannot pose as the harness's evidence. A name
+ * such as `__init__` keeps its underscores, which Markdown would take for bold.
+ */
+export function prose(text: string, length: number): string {
   return oneLine(text, length)
-    .replace(/(?<!`)`[^`]+`(?!`)|[\\`<[]/g, (match) => (match.length > 1 ? match : `\\${match}`))
+    .replace(/(?<!`)`[^`]+`(?!`)|[\\`<[]|_(?=_)|(?<=_)_/g, (match) => (match.length > 1 ? match : `\\${match}`))
     .replace(/^[#>~=|+*_-]/, "\\$&");
 }
 
