@@ -81,13 +81,14 @@ describe.each(readdirSync(STATES))("the state folder of release %s", (release) =
 });
 
 test("an answer may gain fields and reword what is not stored, and nothing else", () => {
-  const was = { id: "a1", title: "A stored title", note: "Some wording", runs: [{ usd: 1 }] };
+  const was = { id: "a1", title: "A stored title", note: "Some wording", runs: [{ usd: 1 }], end: null };
   const lossesOf = (changes: object) => lossesIn(was, { ...was, ...changes }, '{"title":"A stored title"}');
-  expect(lossesOf({ more: 1, note: "Other wording", runs: [{ usd: 1, more: 1 }] })).toEqual([]);
-  expect(lossesOf({ id: "a2", title: "Another", note: undefined, runs: [] })).toEqual([
+  expect(lossesOf({ more: 1, end: "merged", note: "Other wording", runs: [{ usd: 1, more: 1 }] })).toEqual([]);
+  expect(lossesOf({ id: "a2", title: "Another", note: undefined, runs: [], end: undefined })).toEqual([
     '.id is "a2", not "a1"',
     '.title is "Another", not "A stored title"',
     '.note is undefined, not "Some wording"',
     ".runs has 0 items, not 1",
+    ".end is undefined, not null",
   ]);
 });

@@ -47,14 +47,15 @@ function parse(text: string, form: "json" | "jsonl" | "csv"): unknown {
   return lines.map((line) => ({ ...line.trim().match(/(?<=^|,)(?:"[^"]*"|[^",])*/g) }));
 }
 
-/** They cover the last 180 days, so they are empty in time. */
-const AGEING = ["categories"];
+/** These depend on the time of asking. */
+const AGEING = ["categories", "interrupted"];
 
 /**
- * Where `now` lacks something of `was`. Objects may gain fields. A sentence may be reworded, unless it is in
- * `stored`, the text of the database.
+ * Where `now` lacks something of `was`. Objects may gain fields, and a null a value. A sentence may be reworded,
+ * unless it is in `stored`, the text of the database.
  */
 export function lossesIn(was: unknown, now: unknown, stored: string, path = ""): string[] {
+  if (was === null && now !== undefined) return [];
   if (Array.isArray(was) && Array.isArray(now)) {
     if (was.length !== now.length) return [`${path} has ${now.length} items, not ${was.length}`];
     return was.flatMap((item, index) => lossesIn(item, now[index], stored, `${path}[${index}]`));
