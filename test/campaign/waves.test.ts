@@ -113,7 +113,8 @@ test("a repository that cannot be reached fails alone", async () => {
 test("the schedule begins one round however many replicas tick, with earlier failures last", async () => {
   const { look, end, parts, runs } = await campaignScene(2, { schedule: "0 6 * * *", minSuccessPercent: 0 });
   await look();
-  const { status, nextRoundAt = 0 } = await end({ r0: "failed", r1: "ready" });
+  const { status, nextRoundAt: planned = "" } = await end({ r0: "failed", r1: "ready" });
+  const nextRoundAt = Date.parse(planned);
   expect([status, new Date(nextRoundAt).getUTCHours()]).toEqual(["finished", 6]);
   expect((await look(nextRoundAt - 1)).round).toBe(1);
   await Promise.all([1, 2, 3].map(() => tick(parts, "c", nextRoundAt)));
