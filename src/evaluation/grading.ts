@@ -47,7 +47,7 @@ async function tryOnce(
   const spellings = [
     passedIn(runs),
     passedIn(runs, ({ name }) => name),
-    passedIn(runs, ({ id }) => /^[^\s[]+\[\S*/.exec(id)?.[0] ?? id),
+    passedIn(runs, ({ id }) => /^[^[]+\[\S*/.exec(id)?.[0] ?? id),
   ];
   const unmet = (wanted: readonly string[]) => wanted.filter((id) => !spellings.some((passed) => passed.has(id)));
   const [stillFailing, broken] = [unmet(task.failToPass), unmet(task.passToPass)];

@@ -44,7 +44,7 @@ beforeAll(async () => {
     ticket: ticketSchema.parse({ title: "add subtracts" }),
     fix: { patch: diff(CODE), testPatch: diff(TESTS) },
     testFiles: [TESTS],
-    failToPass: [`${TESTS}::sum[2`],
+    failToPass: [`${TESTS} > sum[2`],
     passToPass: ["zero", "expected"],
   };
 });
