@@ -3,6 +3,7 @@ import { join } from "node:path";
 import Sqlite from "better-sqlite3";
 import { expect, onTestFinished, test } from "vitest";
 import { openSqliteStore } from "../../src/store/sqlite.js";
+import { explainSqlite } from "../../src/store/sqlite-faults.js";
 import { temporaryFolder } from "../support/folders.js";
 import { newRun } from "../support/runs.js";
 import { storeContract } from "./contract/all.js";
@@ -46,4 +47,16 @@ test("a damaged file, or one from a newer release, is refused with a cure", asyn
   await open(join(folder, "newer.db"));
   new Sqlite(join(folder, "newer.db")).exec("insert into migrations values (9999)").close();
   await expect(open(join(folder, "newer.db"))).rejects.toThrow(/newer Pullwright/);
+});
+
+test("a binding that this Node cannot load asks for a new install, and does not blame the database", () => {
+  const binding = join(temporaryFolder(), "binding.node");
+  writeFileSync(binding, "for another system");
+  expect(() => {
+    try {
+      process.dlopen({ exports: {} }, binding);
+    } catch (error) {
+      throw explainSqlite("state.db", error);
+    }
+  }).toThrow(`SQLite's binding was built for another Node.js or system than this one, ${process.version}.`);
 });

@@ -41,7 +41,7 @@ export function snapshotSqlite(file: string, copy: string, { isLive = false } = 
     connection.prepare("vacuum into ?").run(copy);
   } catch (error) {
     if (errorCode(error) === "SQLITE_FULL") throw explainSqlite(copy, error);
-    if (isLive) throw explainSqlite(file, error);
+    if (isLive || errorCode(error) === "ERR_DLOPEN_FAILED") throw explainSqlite(file, error);
     const message = `${file} cannot be read as Pullwright's database: ${explain(error)}.`;
     throw new PullwrightError("usage", message, "Name a whole file that `pullwright state backup` wrote.");
   } finally {
