@@ -83,7 +83,7 @@ function failureOf({ status, codes }: Evidence, text: string): ModelFailure {
   if (status === 401 || status === 403) return "unauthorized";
   if (status === 402) return "spend_limit";
   if (status === 413) return "context_overflow";
-  if (status === undefined) return text === "unexpected redirect" ? "rejected" : "unavailable";
+  if (status === undefined) return "unavailable";
   return status === 408 || status === 409 || (status >= 500 && status !== 501) ? "unavailable" : "rejected";
 }
 

@@ -13,14 +13,14 @@ export function createFetch(
   url: string,
   variables: Variables,
   silenceSeconds: number,
-  { redirect = "error", maxBytes = MAX_ANSWER_BYTES }: { redirect?: "error" | "manual"; maxBytes?: number } = {},
+  { maxBytes = MAX_ANSWER_BYTES }: { maxBytes?: number } = {},
 ): typeof fetch {
   const silenceMs = Math.ceil(silenceSeconds * 1000);
   const limits = { headersTimeout: silenceMs, bodyTimeout: silenceMs, maxResponseSize: maxBytes };
   const uri = proxyFor(url, variables);
   const dispatcher: Dispatcher = uri ? new ProxyAgent({ ...limits, uri }) : new Agent(limits);
-  // A redirect would carry the key's header to another host.
-  const options = { dispatcher, redirect, window: null } as const;
+  // A redirect would carry the key's header to another host. With "error", undici misses an abort after collecting garbage.
+  const options = { dispatcher, redirect: "manual" } as const;
   const send: typeof undiciFetch = (input, init) => undiciFetch(input, { ...init, ...options });
   return send as unknown as typeof fetch;
 }

@@ -1,9 +1,8 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { setImmediate as nextTick } from "node:timers/promises";
-import { setFlagsFromString } from "node:v8";
-import { runInNewContext } from "node:vm";
 import { expect, test } from "vitest";
 import { Turns } from "../../src/domain/turns.js";
+import { collectGarbage } from "../support/garbage.js";
 
 test("tasks never overlap, whether they come while one runs, after one fails or after a rest", async () => {
   const turns = new Turns();
@@ -30,9 +29,7 @@ test("at rest it keeps neither the last result nor its caller's context", async 
     await storage.run(context, () => turns.take(() => result));
     return [new WeakRef(context), new WeakRef(result)];
   })();
-  await nextTick();
-  setFlagsFromString("--expose-gc");
-  runInNewContext("gc")();
+  await collectGarbage();
   expect(kept.map((each) => each.deref())).toEqual([undefined, undefined]);
   expect(await turns.take(() => "still in use")).toBe("still in use");
 });

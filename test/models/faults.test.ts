@@ -1,11 +1,13 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { type AddressInfo, connect } from "node:net";
-import { describe, expect, it, onTestFinished } from "vitest";
+import { setTimeout as sleep } from "node:timers/promises";
+import { describe, expect, it, onTestFinished, vi } from "vitest";
 import { proxyFor } from "../../src/config/proxy.js";
 import { startFakeAnthropic } from "../support/fake-anthropic.js";
 import { type FakeAnswer, serveJson } from "../support/fake-model-server.js";
 import { startFakeOpenAi } from "../support/fake-openai.js";
+import { collectGarbage } from "../support/garbage.js";
 import { closedAfterTest, converse, gatewayFor, READ, request, type Settings, SONNET } from "./harness.js";
 
 const OPUS = "anthropic/claude-opus-5-6";
@@ -99,6 +101,16 @@ describe("a stream that breaks", () => {
     expect(await gateway.complete(request({ signal: AbortSignal.timeout(100) }))).toMatchObject({ failure: "aborted" });
   });
 
+  it("can be cancelled after garbage was collected in the middle of it", async () => {
+    const { gateway, fake } = await facing([{ text: "So", fault: "stall" }]);
+    const cancel = new AbortController();
+    const outcome = gateway.complete(request({ signal: cancel.signal }));
+    await vi.waitUntil(() => fake.requests.length > 0, 20_000);
+    for (let round = 0; round < 3; round++) await sleep(50).then(collectGarbage);
+    cancel.abort();
+    expect(await outcome).toMatchObject({ failure: "aborted" });
+  });
+
   it("starts no retry or fallback once the money is spent", async () => {
     const { gateway, fake } = await facing([{ usage: ONE_DOLLAR, fault: "cut" }], { strong: [SONNET, OPUS] });
     const { charges } = await gateway.complete(request({ remainingUsd: 1.5 }));
@@ -152,7 +164,8 @@ describe("the way to a provider", () => {
   it("follows no redirect, which would pass the key on", async () => {
     const elsewhere = await closedAfterTest(startFakeAnthropic([{ text: "Done." }]));
     const { gateway } = await facing([{ status: 307, headers: { location: `${elsewhere.url}/v1/messages` } }]);
-    expect(await gateway.complete(request())).toMatchObject({ failure: "rejected" });
+    const outcome = await gateway.complete(request());
+    expect(outcome).toMatchObject({ failure: "rejected", reason: expect.stringContaining("HTTP 307") });
     expect(elsewhere.requests).toEqual([]);
   });
 

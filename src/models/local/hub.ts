@@ -56,7 +56,7 @@ export class HubClient {
       const headers = new Headers(init.headers);
       headers.set("accept-encoding", "identity");
       if (this.#token && url.origin === this.#url.origin) headers.set("authorization", `Bearer ${this.#token}`);
-      const send = createFetch(url.href, this.variables, SILENCE_SECONDS, { redirect: "manual", maxBytes: -1 });
+      const send = createFetch(url.href, this.variables, SILENCE_SECONDS, { maxBytes: -1 });
       const response = await send(url, { ...init, headers: Object.fromEntries(headers) });
       const location = response.status < 400 && response.headers.get("location");
       if (response.ok || (location && isEnough(response))) return response;
