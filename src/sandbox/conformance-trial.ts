@@ -5,7 +5,7 @@ import type { CommandResult } from "../domain/command.js";
 import { oneLine, shellQuote } from "../domain/text.js";
 import type { Sandbox, SandboxCommand } from "../ports/sandbox.js";
 import { shellCommand } from "./backend.js";
-import { readOnly } from "./system-mounts.js";
+import { nodeMounts } from "./own-node.js";
 
 export interface Check {
   readonly topic: string;
@@ -33,7 +33,7 @@ export class Trial {
     const command = shellCommand(script, { cwd: this.work, ...rest });
     return this.sandbox.run({
       ...command,
-      mounts: [readOnly(process.execPath), { kind: "write", source: this.work, target: this.work }, ...mounts],
+      mounts: [...nodeMounts(process.execPath), { kind: "write", source: this.work, target: this.work }, ...mounts],
       limits: { ...command.limits, timeoutSeconds: 60, ...limits },
     });
   }

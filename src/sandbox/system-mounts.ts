@@ -3,7 +3,7 @@ import { join } from "node:path";
 import type { Mount } from "../ports/sandbox.js";
 import { asset, HARNESS_FOLDER } from "./assets.js";
 
-const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
+export const SYSTEM_FOLDERS = ["/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/libx32", "/nix/store"];
 
 /** What programs need of /etc. The rest may hold secrets, so it is absent. */
 const SYSTEM_SETTINGS = [

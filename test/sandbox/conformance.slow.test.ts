@@ -1,5 +1,5 @@
 import { execFile, execFileSync, spawn } from "node:child_process";
-import { closeSync, copyFileSync, cpSync, existsSync, openSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { closeSync, cpSync, existsSync, openSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -9,6 +9,7 @@ import type { Diagnosis } from "../../src/domain/diagnosis.js";
 import type { Sandbox } from "../../src/ports/sandbox.js";
 import { createBubblewrapSandbox } from "../../src/sandbox/bubblewrap.js";
 import { checkConformance } from "../../src/sandbox/conformance.js";
+import { nodeMounts } from "../../src/sandbox/own-node.js";
 import { makeFolder, removeFolder, temporaryFolder, writeFiles } from "../support/folders.js";
 import { hostWith, pathWith } from "./support.js";
 
@@ -19,7 +20,7 @@ const AS_USER = {
   ordinary: isRoot ? ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"] : ["env"],
 };
 const copy = makeFolder();
-const harness = [join(copy, "node"), join(copy, "test/sandbox/harness-process.mjs")] as const;
+const harness = [join(copy, "bin/node"), join(copy, "test/sandbox/harness-process.mjs")] as const;
 const subjectsWith = (status: Diagnosis["status"], diagnoses: Diagnosis[]) =>
   diagnoses.filter((each) => each.status === status).map(({ subject }) => subject.replace("Sandbox: ", ""));
 
@@ -37,7 +38,9 @@ beforeAll(() => {
   for (const path of ["package.json", "assets/sandbox", "node_modules/zod", "test/sandbox/harness-process.mjs"]) {
     cpSync(path, join(copy, path), { recursive: true, dereference: true });
   }
-  copyFileSync(process.execPath, harness[0]);
+  for (const mount of nodeMounts(harness[0])) {
+    if (mount.kind === "read") cpSync(mount.source, mount.target, { dereference: true });
+  }
   execFileSync("chmod", ["-R", "a+rX", copy]);
 });
 afterAll(() => removeFolder(copy));
