@@ -1,5 +1,5 @@
 import { execFile, execFileSync, spawn } from "node:child_process";
-import { closeSync, cpSync, existsSync, openSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { closeSync, cpSync, existsSync, openSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
@@ -39,7 +39,7 @@ beforeAll(() => {
     cpSync(path, join(copy, path), { recursive: true, dereference: true });
   }
   for (const mount of nodeMounts(harness[0])) {
-    if (mount.kind === "read") cpSync(mount.source, mount.target, { dereference: true });
+    if (mount.kind === "read") cpSync(realpathSync(mount.source), mount.target);
   }
   execFileSync("chmod", ["-R", "a+rX", copy]);
 });

@@ -9,6 +9,7 @@ import { type SandboxLimits, sandboxSettings } from "../../src/config/sandbox-se
 import { createLocalHost } from "../../src/host/local-host.js";
 import type { Host } from "../../src/ports/host.js";
 import type { Mount, Sandbox, SandboxCommand } from "../../src/ports/sandbox.js";
+import { nodeMounts } from "../../src/sandbox/own-node.js";
 import { temporaryFolder } from "../support/folders.js";
 
 type Changes = Partial<Omit<SandboxCommand, "limits">> & { limits?: Partial<SandboxLimits> };
@@ -24,7 +25,7 @@ export function runScript(sandbox: Sandbox, script: string, { limits, mounts = [
     argv: ["/bin/sh", "-c", script],
     cwd: "/tmp",
     variables: { PATH: `${dirname(process.execPath)}:/usr/bin:/bin` },
-    mounts: [{ kind: "read", source: process.execPath, target: process.execPath }, ...mounts],
+    mounts: [...nodeMounts(process.execPath), ...mounts],
     limits: sandboxSettings.parse({ limits: { timeoutSeconds: 60, ...limits } }).limits,
     ...rest,
   });
