@@ -1,6 +1,5 @@
 import { z } from "zod";
-
-const time = z.iso.datetime({ offset: true }).transform((text) => Date.parse(text));
+import { time } from "./time.js";
 
 /** As both GitHub and Gitea list one. */
 export const listedPullRequest = z

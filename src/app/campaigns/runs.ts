@@ -4,6 +4,7 @@ import { PullwrightError } from "../../domain/errors.js";
 import { RemoteError } from "../../domain/remote-error.js";
 import type { Run } from "../../domain/run.js";
 import type { RunOrder } from "../../ports/campaigns.js";
+import { cloneUrlOf } from "../repositories/clone-url.js";
 import { servedPaths } from "../repositories/served-repositories.js";
 import { withRepository } from "../repositories/with-repository.js";
 import { isServed, notServed, servedLocation } from "../requests/repositories.js";
@@ -70,11 +71,9 @@ async function start(
   { ticket, request }: RunOrder,
   formerRunId?: string,
 ): Promise<void> {
-  const { store, connections } = services;
+  const { store } = services;
   const { forge } = request;
-  const repo = forge
-    ? (await (await connections.forge(forge.name)).repository(forge.path).describe()).cloneUrl
-    : request.repo;
+  const repo = forge ? await cloneUrlOf(services, forge) : request.repo;
   const former = formerRunId === undefined ? undefined : await store.runs.get(formerRunId);
   if (former && isOpen(former)) {
     await store.inbox.post(former.id, {

@@ -1,12 +1,8 @@
 import { installationSettings } from "../../config/settings-files.js";
+import { cloneUrlOf, type ForgePlace } from "../repositories/clone-url.js";
 import { servedPaths } from "../repositories/served-repositories.js";
 import type { Services } from "../services.js";
 import { Refusal } from "./refusal.js";
-
-interface ForgePlace {
-  readonly name: string;
-  readonly path: string;
-}
 
 /** The same words whether or not the thing exists, and none of the caller's own. */
 export const notServed = (what: string): Refusal =>
@@ -35,10 +31,6 @@ const placesCalled = (services: Services, named: string): ForgePlace[] =>
   services.connections.forgeNames
     .flatMap((name) => servedPaths(services, name).map((path) => ({ name, path })))
     .filter(({ name, path }) => [path, `${name}:${path}`].some((each) => each.toLowerCase() === named.toLowerCase()));
-
-export async function cloneUrlOf({ connections }: Services, place: ForgePlace): Promise<string> {
-  return (await (await connections.forge(place.name)).repository(place.path).describe()).cloneUrl;
-}
 
 export async function isServed(services: Services, { name, path }: ForgePlace): Promise<boolean> {
   const onForge = await Promise.all(listedRepositories(services).map(services.connections.locateRepository));

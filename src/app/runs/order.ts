@@ -1,6 +1,7 @@
 import { PullwrightError } from "../../domain/errors.js";
 import type { RunRequest } from "../../domain/run.js";
 import type { Ticket } from "../../domain/ticket.js";
+import { cloneUrlOf } from "../repositories/clone-url.js";
 import type { Services } from "../services.js";
 import type { FixOrder } from "./start-fix.js";
 import { ticketFrom } from "./tracked-ticket.js";
@@ -28,8 +29,7 @@ export async function whereaboutsOf(
 ): Promise<Pick<RunRequest, "repo" | "forge">> {
   const forge = repo === undefined ? home : await services.connections.locateRepository(repo);
   if (!forge) return { repo: repo ?? "." };
-  const { cloneUrl } = await (await services.connections.forge(forge.name)).repository(forge.path).describe();
-  return { forge, repo: cloneUrl };
+  return { forge, repo: await cloneUrlOf(services, forge) };
 }
 
 interface Source extends Pick<RunRequest, "tracked"> {

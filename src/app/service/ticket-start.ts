@@ -1,6 +1,7 @@
 import { explain, isErrorOfKind } from "../../domain/errors.js";
 import type { Ticket } from "../../domain/ticket.js";
 import type { TrackedTicket } from "../../ports/tracker.js";
+import { cloneUrlOf } from "../repositories/clone-url.js";
 import { enrolled, governing } from "../rollout/enrolment.js";
 import { ticketFrom } from "../runs/tracked-ticket.js";
 import {
@@ -28,7 +29,7 @@ export async function startIfAsked(look: TicketCase): Promise<void> {
   if (requestedBy === undefined) return;
 
   const forge = { name: repository.forge, path: repository.path };
-  const { cloneUrl } = await (await services.connections.forge(forge.name)).repository(forge.path).describe();
+  const cloneUrl = await cloneUrlOf(services, forge);
   const mode = governing(services, { repo: cloneUrl, forge, tracked: ticket })?.mode;
   if (mode === "off") return;
   const speaker = { ...look, silent: mode === "shadow" };

@@ -3,12 +3,13 @@ import type { Connection, ForgeSettings } from "../../config/connection-settings
 import { RemoteError } from "../../domain/remote-error.js";
 import type { Attachment, TrackedTicket, Tracker, Trigger } from "../../ports/tracker.js";
 import { latestTrigger, listEach, mediaTypeOf, splitIssueId, statusLabels } from "../forge-issues.js";
+import { time } from "../time.js";
 import { asListed, sameName, segmentsBelow } from "../web-address.js";
 import { canWrite } from "./access.js";
 import { type GiteaApi, repositoryRoute } from "./api.js";
 import { giteaDiscussion } from "./comments.js";
 import { addLabel } from "./labels.js";
-import { account, label, listOf, someone, time, timelineEvent } from "./shapes.js";
+import { account, label, listOf, someone, timelineEvent } from "./shapes.js";
 
 const asset = z.object({ name: z.string(), size: z.number(), uuid: z.uuid(), created_at: time });
 const issue = z.object({

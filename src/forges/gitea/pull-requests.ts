@@ -4,10 +4,11 @@ import { splitMarker } from "../../domain/marker.js";
 import { RemoteError } from "../../domain/remote-error.js";
 import { oneLine } from "../../domain/text.js";
 import type { ForgePullRequest, ForgeRepository, PullRequestText } from "../../ports/forge.js";
+import { time } from "../time.js";
 import { sameName } from "../web-address.js";
 import { type GiteaApi, repositoryRoute } from "./api.js";
 import { markedBody } from "./comments.js";
-import { account, someone, time, timelineEvent } from "./shapes.js";
+import { account, someone, timelineEvent } from "./shapes.js";
 
 const DRAFT_PREFIX = /^(?:(?:WIP:|\[WIP\])\s*)+/i;
 const TITLE_LIMIT = 250;

@@ -2,9 +2,10 @@ import { z } from "zod";
 import type { Comment } from "../../ports/discussion.js";
 import type { ForgeRepository, ReviewThread } from "../../ports/forge.js";
 import { splitThreadTag, withThreadTag } from "../thread-tag.js";
+import { time } from "../time.js";
 import type { GiteaApi } from "./api.js";
 import { giteaDiscussion, markedBody, readComments, toComment } from "./comments.js";
-import { account, comment, listOf, someone, time } from "./shapes.js";
+import { account, comment, listOf, someone } from "./shapes.js";
 
 const review = z.object({
   id: z.number(),

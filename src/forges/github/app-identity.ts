@@ -2,11 +2,12 @@ import { z } from "zod";
 import type { Connection, ForgeSettings } from "../../config/connection-settings.js";
 import { lazy } from "../../domain/lazy.js";
 import { RemoteError } from "../../domain/remote-error.js";
+import { time } from "../time.js";
 import { createGithubApi, type GithubApi } from "./api.js";
 import { appJwt, readAppKey } from "./app-key.js";
 import { repositoriesOfInstallation } from "./campaigning.js";
 import type { Access, Identity } from "./identity.js";
-import { time, user } from "./shapes.js";
+import { user } from "./shapes.js";
 
 /** Enough for a long fetch or push that starts just before the renewal. */
 const RENEW_AHEAD_MS = 15 * 60_000;

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { splitMarker, withMarker } from "../../domain/marker.js";
 import type { Comment, Discussion } from "../../ports/discussion.js";
+import { time } from "../time.js";
 import type { RepositoryApi } from "./api.js";
-import { author, BODY_LIMIT, text, time } from "./shapes.js";
+import { author, BODY_LIMIT, text } from "./shapes.js";
 
 const comment = z.object({ id: z.number(), user: author, body: text, created_at: time, updated_at: time }).transform(
   ({ id, user, body, created_at, updated_at }): Comment => ({

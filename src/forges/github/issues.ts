@@ -2,13 +2,13 @@ import { z } from "zod";
 import type { Connection, ForgeSettings } from "../../config/connection-settings.js";
 import type { Tracker } from "../../ports/tracker.js";
 import { listEach, splitIssueId, statusLabels } from "../forge-issues.js";
+import { time } from "../time.js";
 import { asListed, segmentsBelow } from "../web-address.js";
 import { discussionOf } from "./comments.js";
 import type { Identity } from "./identity.js";
 import { linksOf } from "./issue-links.js";
 import { readIssue } from "./read-issue.js";
 import { addLabel, canWrite, repositoryApi } from "./repository.js";
-import { time } from "./shapes.js";
 import { attachmentsOf } from "./uploads.js";
 
 const listed = z.object({ number: z.number(), updated_at: time, pull_request: z.unknown().optional() });

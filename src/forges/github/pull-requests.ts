@@ -3,9 +3,10 @@ import { splitMarker, withMarker } from "../../domain/marker.js";
 import { RemoteError } from "../../domain/remote-error.js";
 import { oneLine } from "../../domain/text.js";
 import type { ForgePullRequest, ForgeRepository, PullRequestText } from "../../ports/forge.js";
+import { time } from "../time.js";
 import { sameName } from "../web-address.js";
 import type { RepositoryApi } from "./api.js";
-import { author, BODY_LIMIT, text, time, user } from "./shapes.js";
+import { author, BODY_LIMIT, text, user } from "./shapes.js";
 
 const TITLE_LIMIT = 256;
 const MARK_READY = `mutation MarkReady($id: ID!) {

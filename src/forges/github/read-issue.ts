@@ -3,9 +3,10 @@ import type { Account } from "../../ports/discussion.js";
 import type { TrackedTicket, Trigger } from "../../ports/tracker.js";
 import { latestTrigger } from "../forge-issues.js";
 import { collectPages } from "../pages.js";
+import { time } from "../time.js";
 import { sameName } from "../web-address.js";
 import type { RepositoryApi } from "./api.js";
-import { ACTOR_FRAGMENT, actor, PAGE_INFO, pageOf, text, time } from "./shapes.js";
+import { ACTOR_FRAGMENT, actor, PAGE_INFO, pageOf, text } from "./shapes.js";
 
 /** Only GraphQL tells who edited the body, and it gives the text and its history in one answer. */
 const ISSUE = `query Issue($owner: String!, $name: String!, $number: Int!, $after: String) {

@@ -4,9 +4,10 @@ import type { Account, Comment } from "../../ports/discussion.js";
 import type { ReviewThread } from "../../ports/forge.js";
 import { collectPages } from "../pages.js";
 import { splitThreadTag, withThreadTag } from "../thread-tag.js";
+import { time } from "../time.js";
 import type { RepositoryApi } from "./api.js";
 import { discussionOf } from "./comments.js";
-import { ACTOR_FRAGMENT, actor, author, BODY_LIMIT, PAGE_INFO, pageOf, text, time } from "./shapes.js";
+import { ACTOR_FRAGMENT, actor, author, BODY_LIMIT, PAGE_INFO, pageOf, text } from "./shapes.js";
 
 const COMMENTS_FRAGMENT = `fragment comments on PullRequestReviewCommentConnection {
   ${PAGE_INFO}

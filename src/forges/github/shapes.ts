@@ -6,8 +6,6 @@ export const BODY_LIMIT = 65_536;
 /** Stands for a deleted account. No real one has this id. */
 const GHOST: Account = { id: "ghost", name: "ghost" };
 
-export const time = z.iso.datetime({ offset: true }).transform((text) => Date.parse(text));
-
 /** GitHub gives null for an empty text, and CRLF for one written in a browser. */
 export const text = z
   .string()

@@ -3,12 +3,13 @@ import type { Connection, ForgeSettings } from "../../config/connection-settings
 import type { Account } from "../../ports/discussion.js";
 import type { TrackedTicket, Tracker, Trigger } from "../../ports/tracker.js";
 import { latestTrigger, listEach, splitIssueId, statusLabels } from "../forge-issues.js";
+import { time } from "../time.js";
 import { sameName } from "../web-address.js";
 import { canWrite } from "./access.js";
 import { locateProject } from "./addresses.js";
 import { type GitlabApi, projectRoute } from "./api.js";
 import { gitlabDiscussion, readNotes } from "./notes.js";
-import { account, type Note, text, time } from "./shapes.js";
+import { account, type Note, text } from "./shapes.js";
 import { attachmentsOf, withRelativeUploads } from "./uploads.js";
 
 const EDIT_NOTE = /^(?:<p>)?changed (?:title from|the description)/;

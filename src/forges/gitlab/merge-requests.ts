@@ -3,9 +3,10 @@ import { splitMarker } from "../../domain/marker.js";
 import { RemoteError } from "../../domain/remote-error.js";
 import { oneLine } from "../../domain/text.js";
 import type { ForgePullRequest, ForgeRepository, PullRequestText } from "../../ports/forge.js";
+import { time } from "../time.js";
 import type { GitlabApi } from "./api.js";
 import { markedBody } from "./notes.js";
-import { account, text, time } from "./shapes.js";
+import { account, text } from "./shapes.js";
 
 const DRAFT_PREFIX = /^(?:(?:draft:|\[draft\]|\(draft\))\s*)+/i;
 const TITLE_LIMIT = 248;

@@ -4,10 +4,11 @@ import type { Reviewing } from "../../ports/forge.js";
 import type { LineComment } from "../../ports/forge-reviewing.js";
 import { lastLineOf, reactionOf, withSuggestion } from "../line-comments.js";
 import { REVIEW_STATUS_NAME } from "../proof-status.js";
+import { time } from "../time.js";
 import type { GitlabApi } from "./api.js";
 import { setStatus } from "./ci.js";
 import { markedBody, withoutQuickActions } from "./notes.js";
-import { account, time } from "./shapes.js";
+import { account } from "./shapes.js";
 
 const listed = z
   .object({ iid: z.number(), sha: z.string().nullish(), created_at: time, updated_at: time })

@@ -1,6 +1,5 @@
 import { z } from "zod";
-
-export const time = z.iso.datetime({ offset: true }).transform(Date.parse);
+import { time } from "../time.js";
 
 export const account = z
   .object({ id: z.number(), username: z.string() })

@@ -1,7 +1,8 @@
+import { cloneUrlOf } from "../../app/repositories/clone-url.js";
 import { originOf } from "../../app/repositories/origin.js";
 import type { Caller } from "../../app/requests/access.js";
 import { Refusal } from "../../app/requests/refusal.js";
-import { cloneUrlOf, isServed, notServed, servedLocation } from "../../app/requests/repositories.js";
+import { isServed, notServed, servedLocation } from "../../app/requests/repositories.js";
 import { orderFor } from "../../app/runs/order.js";
 import type { FixOrder } from "../../app/runs/start-fix.js";
 import type { Services } from "../../app/services.js";

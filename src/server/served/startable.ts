@@ -1,5 +1,5 @@
+import { cloneUrlOf } from "../../app/repositories/clone-url.js";
 import { servedPaths } from "../../app/repositories/served-repositories.js";
-import { cloneUrlOf } from "../../app/requests/repositories.js";
 import { explain } from "../../domain/errors.js";
 import type { ServerParts } from "../parts.js";
 
