@@ -24,7 +24,7 @@ export interface Environments extends Pick<Project, "withRegistries"> {
   environmentOf(module: Module, changes: readonly FileChange[], signal?: AbortSignal): Promise<Environment | undefined>;
 }
 
-interface Install {
+interface Install extends Pick<RegistryJob, "keepsTree"> {
   readonly module: Module;
   readonly dependencies: Dependencies;
   readonly changes: readonly FileChange[];
@@ -68,7 +68,7 @@ export function createEnvironments(parts: Parts): Environments {
     const workspace = await parts.workspaces.open({ repository, baseCommit, changes });
     try {
       await workspace.attach(empty);
-      return await online(workspace, parts, { module, dependencies, changes, refused: new Set(), signal }, use);
+      return await online(workspace, parts, { ...job, dependencies, refused: new Set(), signal }, use);
     } finally {
       await workspace.dispose();
     }
@@ -108,7 +108,7 @@ function installInto(workspace: Workspace, parts: Parts, install: Install): Prom
 async function online<Result>(
   workspace: Workspace,
   { sandbox, allowedHosts, spec }: Parts,
-  { dependencies, refused, signal }: Install,
+  { dependencies, refused, keepsTree = false, signal }: Install,
   use: (step: InstallStep) => Promise<Result>,
 ): Promise<Result> {
   const sources = await dependencies.sources();
@@ -125,6 +125,7 @@ async function online<Result>(
     workspace,
     egress,
     isSealed: spec.repository.isSealed ?? false,
+    keepsTree,
     async run(script, { folder, variables = {}, mayFail } = {}) {
       const runtimes = [{ readable: [], path: [], variables }, dependencies.runtime];
       const result = await workspace.exec({ script, folder, runtimes, installs: true, egress, signal });

@@ -42,6 +42,8 @@ export interface Project {
 export interface RegistryJob {
   readonly module: Module;
   readonly changes: readonly FileChange[];
+  /** For a job whose result is the workspace's changes. Otherwise manifests and lockfiles are adapted to this machine. */
+  readonly keepsTree?: boolean;
   readonly signal?: AbortSignal;
 }
 

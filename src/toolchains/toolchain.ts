@@ -97,6 +97,8 @@ export interface InstallStep {
   readonly egress: Egress;
   /** It is for an evaluation's agent, who must find no later version of the repository's own code. */
   readonly isSealed: boolean;
+  /** Its tree may be published, so setting up the tools must not edit it. */
+  readonly keepsTree: boolean;
   /** Runs with the runtime and the proxy, by default in the repository's root. Throws `environment` if it fails. */
   run(script: string, options?: InstallOptions): Promise<CommandResult>;
 }

@@ -97,3 +97,21 @@ test("a dry run prices the agent without calling it, and the real one waits for 
   expect((await running).causes).toEqual([{ cause: "handed_back", count: 1 }]);
   expect(provider.direct).toEqual([]);
 });
+
+test("a codemod with registries changes nothing but what it writes, in the manifest too", async () => {
+  const home = temporaryFolder();
+  const manifest = { name: "shop", description: "old", scripts: { prepare: "true", test: "node --test" } };
+  const files = {
+    "package.json": `${JSON.stringify(manifest, null, "\t")}\n`,
+    ".npmrc": "always_auth=false\n",
+    "a.test.js": 'require("node:test")("loads", () => require("./package.json"));\n',
+  };
+  const { git } = createRepository(files, { folder: join(home, "shop") });
+  const { run, close } = await campaignDesk(home, {});
+  onTestFinished(close);
+  const codemod = { registries: true, command: "sed -i s/old/new/ package.json" };
+  const report = await run(JSON.stringify({ name: "words", title: "Reword", repositories: ["shop"], codemod }));
+
+  expect(report.repositories).toMatchObject([{ status: "ready" }]);
+  expect(git("diff", "--numstat", "HEAD", "pullwright/campaign/words").trim()).toBe("1\t1\tpackage.json");
+});

@@ -53,7 +53,7 @@ export function runCodemod(
   const module = registries ? (project.moduleOf(".") ?? project.modules[0]) : undefined;
   if (!module)
     return inFreshSandbox(bench, [], async ({ run, workspace }) => collect(await run({ script, signal }), workspace));
-  return project.withRegistries({ module, changes: [], signal }, async ({ run, workspace }) =>
+  return project.withRegistries({ module, changes: [], keepsTree: true, signal }, async ({ run, workspace }) =>
     collect(await run(script, { mayFail: true }), workspace),
   );
 }

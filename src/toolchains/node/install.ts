@@ -29,7 +29,7 @@ const TARBALL = /(resolved"?:? "?|tarball: )(https?:\/\/[^\s"]{1,300}?\/)((?:@[\
 /** Points the package managers at the machine's registries, and puts the repository's manager on PATH. */
 export async function installTools(step: InstallStep, plan: InstallPlan, registries: Registries): Promise<void> {
   await configureRegistries(step.workspace, registries);
-  await readyTree(step.workspace, plan, registries);
+  if (!step.keepsTree) await readyTree(step.workspace, plan, registries);
   const { name, range, isBerry, committedRelease } = plan.manager;
   let entry = committedRelease ? posix.join(WORKSPACE_ROOT, committedRelease) : plan.managerOnMachine;
   if (!entry) {
