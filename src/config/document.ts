@@ -18,7 +18,13 @@ export function parseYaml(text: string, origin: Origin): unknown {
   try {
     const document = parseDocument(text, { merge: true, logLevel: "silent" });
     if (document.errors[0]) throw document.errors[0];
-    visit(document, { Scalar: (_, scalar) => keepDigits(scalar) });
+    visit(document, {
+      Scalar(_, scalar) {
+        if (hidesStructure(scalar, text))
+          throw new Error("A line is indented or divided with the wrong kind of space.");
+        keepDigits(scalar);
+      },
+    });
     return document.toJS() ?? {};
   } catch (error) {
     const problem = (error as Error).message.trimEnd();
@@ -27,6 +33,12 @@ export function parseYaml(text: string, origin: Origin): unknown {
       line > 0 ? `Line ${line} holds a no-break space, as text from a web page may. Type a plain one.` : origin.cure;
     throw new PullwrightError(origin.kind, `${origin.name} is not valid YAML: ${problem}`, cure);
   }
+}
+
+/** To YAML a no-break space is a letter, so the line that it indents or divides parses, with another meaning. */
+function hidesStructure({ type, source = "", range }: Scalar, text: string): boolean {
+  if (type !== "PLAIN" || !range || !/^(?:-|[\w.-]+:)?\u00A0/.test(source)) return false;
+  return /^[ -]*$/.test(text.slice(text.lastIndexOf("\n", range[0]) + 1, range[0]));
 }
 
 /** As numbers, the branch 1.10 would be 1.1 and the key 007 would be 7. `respell` makes a number where one is wanted. */

@@ -15,10 +15,21 @@ test("names a no-break space that the shell would take for part of a word", () =
   expect(() => repositoryOf("project: { test: grep '1\u00A0€' out }")).not.toThrow();
 });
 
-test("names a no-break space that breaks the YAML", () => {
-  expect(() => operatorOf("budget:\n  usd:\u00A03\n  steps: 5")).toThrow(
+test.each([
+  "budget:\n  usd:\u00A03\n  steps: 5",
+  "budget:\n  usd:\u00A03",
+  "budget:\n\u00A0\u00A0usd: 3",
+  "budget:\n  -\u00A0usd",
+])("names a no-break space that breaks or bends the YAML: %j", (text) => {
+  expect(() => operatorOf(text)).toThrow(
     expect.objectContaining({ cure: expect.stringContaining("Line 2 holds a no-break space") }),
   );
+});
+
+test("keeps a no-break space within a value", () => {
+  expect(repositoryOf("project:\n  variables:\n    NOTE: Prix:\u00A03")).toEqual({
+    project: { variables: { NOTE: "Prix:\u00A03" } },
+  });
 });
 
 test("keeps every digit of a text that looks like a number", () => {

@@ -16,7 +16,7 @@ const ENDINGS: Readonly<Record<FinalStatus, string>> = {
   ready_for_review: "Ready for review",
   needs_human: "Handed back",
   blocked: "Blocked",
-  abandoned: "Abandoned",
+  abandoned: "Stopped",
 };
 
 const REVIEW_ENDINGS: Readonly<Partial<Record<FinalStatus, string>>> = {
