@@ -1,4 +1,4 @@
-# Never applied to a cluster: see docs/deploying.md.
+# No pod of it has ever run: see docs/deploying.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: pullwright

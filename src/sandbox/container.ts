@@ -61,7 +61,7 @@ export function createContainerSandbox({ host, engine, runtime, image }: Contain
           new PullwrightError(
             "sandbox",
             `${engine} did not start a container: ${output}`,
-            `Check that \`${engine} run --rm ${found.image} /bin/sh -c :\` works for this user.`,
+            `Check that \`${engine} run --rm --init ${found.image} /bin/sh -c :\` works for this user.`,
           ),
       };
     },

@@ -31,7 +31,8 @@ export async function pullRequestOrder(services: Services, url: string, wishes: 
   }
   const place = await services.connections.locateRepository(url.trim());
   if (!place) {
-    const cure = "Set its forge's token, such as GITHUB_TOKEN, or connect it with `pullwright init`.";
+    const cure =
+      "Set its forge's token and address, such as GITHUB_TOKEN and GITHUB_SERVER_URL, or connect it with `pullwright init`.";
     throw new PullwrightError("usage", `No connected forge has ${url}.`, cure);
   }
   const reviewed = await openReviewed(services, place);

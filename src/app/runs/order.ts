@@ -41,7 +41,7 @@ async function readTracked(services: Services, urlOrKey: string): Promise<Source
   const found = await services.connections.locateTicket(urlOrKey);
   if (!found) {
     const cure =
-      "Set its forge's token, such as GITHUB_TOKEN, or connect it with `pullwright init`. A ticket's URL must be an issue's.";
+      "Set its forge's token and address, such as GITHUB_TOKEN and GITHUB_SERVER_URL, or connect it with `pullwright init`. A ticket's URL must be an issue's.";
     throw new PullwrightError("usage", `No connected forge or tracker has the ticket ${urlOrKey}.`, cure);
   }
   const { tracker, id } = found;

@@ -57,7 +57,7 @@ export function reviewChange(url: string | undefined, options: ReviewOptions): P
     const record = await driveToRest(invocation, run, options);
     const posted =
       options.post && (await (await import("../../app/reviews/desk.js")).postReview(services, run.id, requestedBy));
-    if (posted) process.stderr.write(`${printable(posted)} is up to date.\n`);
+    if (posted) process.stderr.write(`The review is posted on ${printable(posted)}\n`);
     await report(record, order.request.review.headCommit, options);
   });
 }

@@ -39,7 +39,7 @@ async function importTransformers(): Promise<Transformers> {
   try {
     return (await import(PACKAGE)) as Transformers;
   } catch (error) {
-    const cure = `Install it beside Pullwright: npm install --ignore-scripts ${PACKAGE}`;
+    const cure = `Install it beside Pullwright, with --global if that is global: npm install --ignore-scripts ${PACKAGE}`;
     throw new PullwrightError("config", `A local embedding model needs ${PACKAGE}: ${explain(error)}`, cure);
   }
 }
